@@ -1,0 +1,62 @@
+#pragma once
+
+// Everything that depends on the compiler or on a file's flags is named here.
+
+#if defined(__GNUC__) || defined(__clang__)
+#define TOPN_GNU 1
+#define TOPN_INLINE [[gnu::always_inline]] inline
+#define TOPN_NOINLINE [[gnu::noinline]]
+#define TOPN_COLD [[gnu::cold, gnu::noinline]]
+#else
+#define TOPN_GNU 0
+#define TOPN_INLINE inline
+#define TOPN_NOINLINE
+#define TOPN_COLD
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define TOPN_EXCEPTIONS 1
+#else
+#define TOPN_EXCEPTIONS 0
+#endif
+
+// The linker keeps one copy of each inline function, whichever file's flags it was built under.
+// Naming the internals after the instructions they may use keeps a copy built with -march=native
+// from serving a file that was built for any processor.
+#if defined(__AVX512F__)
+#define TOPN_TARGET for_avx512
+#elif defined(__AVX2__)
+#define TOPN_TARGET for_avx2
+#elif defined(__AVX__)
+#define TOPN_TARGET for_avx
+#elif defined(__SSE4_2__)
+#define TOPN_TARGET for_sse42
+#elif defined(__SSE3__)
+#define TOPN_TARGET for_sse3
+#elif defined(__ARM_FEATURE_SVE)
+#define TOPN_TARGET for_sve
+#else
+#define TOPN_TARGET for_any
+#endif
+
+// TOPN_ENTRY does the same for a public function that calls into the internals. Public types keep
+// one name under all flags, so that such files can still hand them to each other.
+#if TOPN_GNU
+#define TOPN_QUOTE_EXPANDED(name) #name
+#define TOPN_QUOTE(name) TOPN_QUOTE_EXPANDED(name)
+#define TOPN_ENTRY [[gnu::abi_tag(TOPN_QUOTE(TOPN_TARGET))]]
+#else
+#define TOPN_ENTRY
+#endif
+
+// Every later `namespace topn::detail` reopens this one.
+namespace topn::inline TOPN_TARGET::detail {
+
+/// Asks for the cache line at `address`, which need not be valid.
+TOPN_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
+#if TOPN_GNU
+  __builtin_prefetch(address);
+#endif
+}
+
+}  // namespace topn::inline TOPN_TARGET::detail
