@@ -49,8 +49,7 @@
 #define TOPN_ENTRY
 #endif
 
-// Every later `namespace topn::detail` reopens this one.
-namespace topn::inline TOPN_TARGET::detail {
+namespace topn::detail::inline TOPN_TARGET {
 
 /// Asks for the cache line at `address`, which need not be valid.
 TOPN_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
@@ -59,4 +58,4 @@ TOPN_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
 #endif
 }
 
-}  // namespace topn::inline TOPN_TARGET::detail
+}  // namespace topn::detail::inline TOPN_TARGET

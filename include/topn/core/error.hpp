@@ -30,7 +30,7 @@ struct decode_error : error {
   using error::error;
 };
 
-namespace detail {
+namespace detail::inline TOPN_TARGET {
 
 /// Throws `Error(arguments...)`, or prints it and aborts in a build without exceptions.
 template <std::derived_from<error> Error = error, class... Arguments>
@@ -43,5 +43,5 @@ template <std::derived_from<error> Error = error, class... Arguments>
 #endif
 }
 
-}  // namespace detail
+}  // namespace detail::inline TOPN_TARGET
 }  // namespace topn

@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/topn/version.hpp topn_version REGEX "define TOPN_VERSION_STRING")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" topn_version "${topn_version}")
+project(topn VERSION ${topn_version} DESCRIPTION "Top-N and aggregation for C++20" LANGUAGES CXX)
+
+option(TOPN_BUILD_TESTS "Build topn's tests" OFF)
+option(TOPN_BUILD_EXAMPLES "Build topn's examples" ${PROJECT_IS_TOP_LEVEL})
+option(TOPN_BUILD_BENCH "Build topn's benchmarks" OFF)
+option(TOPN_INSTALL "Install topn's headers and package files" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(Threads REQUIRED)
+
+add_library(topn INTERFACE)
+add_library(topn::topn ALIAS topn)
+target_include_directories(topn INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(topn INTERFACE cxx_std_20)
+target_link_libraries(topn INTERFACE Threads::Threads)
+
+if(TOPN_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(TOPN_BUILD_TESTS OR TOPN_BUILD_EXAMPLES OR TOPN_BUILD_BENCH)
+  include(cmake/development.cmake)
+endif()
+if(TOPN_BUILD_EXAMPLES OR TOPN_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(TOPN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TOPN_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

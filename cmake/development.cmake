@@ -1,0 +1,24 @@
+# How the project's own programs are built. Nothing here reaches a consumer.
+
+set(TOPN_SANITIZE "" CACHE STRING "Sanitizers for tests and examples, such as address,undefined")
+option(TOPN_WERROR "Treat warnings in topn's own programs as errors" OFF)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+add_library(topn_development INTERFACE)
+target_link_libraries(topn_development INTERFACE topn::topn)
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(topn_development INTERFACE
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${TOPN_WERROR}>:-Werror>)
+  # With no build type, programs get the plain -O2 that the published figures use.
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
+    target_compile_options(topn_development INTERFACE -O2)
+  endif()
+  if(TOPN_SANITIZE)
+    target_compile_options(topn_development INTERFACE
+      -fsanitize=${TOPN_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(topn_development INTERFACE -fsanitize=${TOPN_SANITIZE})
+  endif()
+endif()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <topn/core/aggregation.hpp>
+
+#include <cstdint>
+
+namespace topn {
+
+/// The type of `count()`.
+struct count_t {
+  static constexpr std::uint64_t start() noexcept { return 0; }
+  static constexpr void add(std::uint64_t& rows, const auto& /*row*/) noexcept { ++rows; }
+  static constexpr void add_batch(std::uint64_t& rows, const batch auto& more) {
+    rows += more.size();
+  }
+  static constexpr void merge(std::uint64_t& rows, std::uint64_t later) noexcept { rows += later; }
+  static constexpr std::uint64_t result(std::uint64_t rows) noexcept { return rows; }
+
+  template <class Row>
+  static void describe(auto& shape) {
+    shape.kind("count");
+  }
+  static void save(auto& out, std::uint64_t rows) { out.write_varint(rows); }
+  template <class Row>
+  static std::uint64_t load(auto& in) {
+    return in.read_varint();
+  }
+};
+
+/// The number of rows, as a `std::uint64_t`.
+[[nodiscard]] constexpr count_t count() noexcept { return {}; }
+
+}  // namespace topn

@@ -1,0 +1,93 @@
+#pragma once
+
+// The aggregation concept, and a plain default for each optional member:
+//
+//   add_batch(state, rows)     many rows at once (batch.hpp)
+//   clear(state)               empty again, keeping its memory
+//   column<Row>()              the states of many groups, in a layout of its own (column.hpp)
+//   describe<Row>(shape)       its kind and parameters (shape.hpp)
+//   save(out, state), load<Row>(in)         its state as bytes (storage.hpp)
+//   result_of_parts(parts, threads)         the result of several threads' states (parts.hpp)
+//   result_of_rows<Row>(rows, threads)      its own way to share a batch among threads
+//
+// A state holds data only. Keys and comparators stay in the aggregation, which every call is given.
+
+#include <topn/core/batch.hpp>
+#include <topn/core/error.hpp>
+
+namespace topn {
+namespace detail::inline TOPN_TARGET {
+
+template <class Row, class Agg>
+  requires requires(const Agg& agg) { agg.template start<Row>(); } ||
+           requires(const Agg& agg) { agg.start(); }
+constexpr auto start(const Agg& agg) {
+  if constexpr (requires { agg.template start<Row>(); }) {
+    return agg.template start<Row>();
+  } else {
+    return agg.start();
+  }
+}
+
+}  // namespace detail::inline TOPN_TARGET
+
+/// The partial state of `Agg` over rows of type `Row`.
+template <class Agg, class Row>
+using state_t = decltype(detail::start<Row>(std::declval<const Agg&>()));
+
+/// A computation over rows of type `Row`: `start`, `add`, `merge` and `result`. It must keep the
+/// law that `merge(a, b)` leaves what `a` would hold had it been given `b`'s rows after its own.
+template <class Agg, class Row>
+concept aggregation =
+    std::copy_constructible<Agg> && requires(const Agg& agg, state_t<Agg, Row>& state, Row&& row) {
+      requires std::movable<state_t<Agg, Row>>;
+      agg.add(state, std::move(row));
+      agg.merge(state, std::move(state));
+      agg.result(std::move(state));
+    };
+
+/// What `Agg` gives for rows of type `Row`.
+template <class Agg, class Row>
+using result_t = std::remove_cvref_t<decltype(std::declval<const Agg&>().result(
+    std::declval<state_t<Agg, Row>>()))>;
+
+/// What can be known of an aggregation before its row type is: a copyable class.
+template <class Agg>
+concept aggregation_like = std::is_class_v<Agg> && std::copy_constructible<Agg>;
+
+namespace detail::inline TOPN_TARGET {
+
+template <class Agg, class State, class Rows>
+TOPN_INLINE void add_batch(const Agg& agg, State& state, const Rows& rows) {
+  if constexpr (requires { agg.add_batch(state, rows); }) {
+    agg.add_batch(state, rows);
+  } else if constexpr (std::is_trivially_copyable_v<State> && sizeof(State) <= 64) {
+    State local = state;  // No row can alias a local, so it stays in registers.
+    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(local, rows[i]);
+    state = local;
+  } else {
+    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(state, rows[i]);
+  }
+}
+
+template <class Row, class Agg, class State>
+void clear(const Agg& agg, State& state) {
+  if constexpr (requires { agg.clear(state); }) {
+    agg.clear(state);
+  } else {
+    state = start<Row>(agg);
+  }
+}
+
+/// The result of a state that must stay as it is, also where `agg` only takes rvalues.
+template <class Agg, class State>
+auto result_of(const Agg& agg, const State& state) {
+  if constexpr (requires { agg.result(state); }) {
+    return agg.result(state);
+  } else {
+    return agg.result(State(state));
+  }
+}
+
+}  // namespace detail::inline TOPN_TARGET
+}  // namespace topn

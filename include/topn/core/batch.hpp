@@ -1,0 +1,91 @@
+#pragma once
+
+// A batch is a cheap view of some rows in order: `size()`, `subspan(offset, count)`, and `[i]` for
+// a const reference to a row or for a proxy. Its rows, and the keys projected from them, stay valid
+// until the call that received it returns.
+
+#include <topn/core/keys.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+namespace topn {
+
+/// Rows that an aggregation can take at once, in its optional `add_batch`.
+template <class Rows>
+concept batch = std::copy_constructible<Rows> && requires(const Rows& rows, std::size_t i) {
+  { rows.size() } -> std::convertible_to<std::size_t>;
+  rows[i];
+  { rows.subspan(i, i) } -> std::same_as<Rows>;
+};
+
+namespace detail::inline TOPN_TARGET {
+
+/// Rows per step wherever a batch needs scratch space: enough to hide the cost of a call and of a
+/// cache miss, few enough that rows and scratch stay in the first-level cache.
+inline constexpr std::size_t block_rows = 512;
+
+template <class Rows>
+using batch_row_t = std::remove_cvref_t<decltype(std::declval<const Rows&>()[0])>;
+
+template <class Rows>
+inline constexpr bool is_contiguous_batch = false;
+template <class Row>
+inline constexpr bool is_contiguous_batch<std::span<const Row>> = true;
+
+/// Rows that a random-access iterator refers to.
+template <class Iterator>
+struct iterator_batch {
+  Iterator first;
+  std::size_t count;
+
+  [[nodiscard]] std::size_t size() const noexcept { return count; }
+  const auto& operator[](std::size_t i) const { return first[distance(i)]; }
+  [[nodiscard]] iterator_batch subspan(std::size_t offset, std::size_t rows) const {
+    return {first + distance(offset), rows};
+  }
+
+ private:
+  static auto distance(std::size_t i) { return static_cast<std::iter_difference_t<Iterator>>(i); }
+};
+
+/// The rows of another batch at the given positions.
+template <class Rows>
+struct picked_batch {
+  Rows rows;
+  std::span<const std::uint32_t> positions;
+
+  [[nodiscard]] std::size_t size() const noexcept { return positions.size(); }
+  decltype(auto) operator[](std::size_t i) const { return rows[positions[i]]; }
+  [[nodiscard]] picked_batch subspan(std::size_t offset, std::size_t count) const {
+    return {rows, positions.subspan(offset, count)};
+  }
+};
+
+/// Calls `f(piece, offset)` on consecutive pieces of at most `limit` rows.
+template <class Rows, class F>
+TOPN_INLINE void for_each_block(const Rows& rows, F&& f, std::size_t limit = block_rows) {
+  for (std::size_t offset = 0, total = rows.size(); offset < total; offset += limit) {
+    f(rows.subspan(offset, (std::min)(limit, total - offset)), offset);
+  }
+}
+
+/// The keys of a batch as a plain array, where they already lie in one: the rows themselves, or a
+/// column that the batch offers through `column(key)`.
+template <class Rows, class Key>
+  requires(is_contiguous_batch<Rows> && std::same_as<Key, std::identity>) ||
+          requires(const Rows& rows, const Key& key) { rows.column(key); }
+TOPN_INLINE const auto* key_array(const Rows& rows, const Key& key) {
+  if constexpr (is_contiguous_batch<Rows>) {
+    return rows.data();
+  } else {
+    return rows.column(key);
+  }
+}
+
+template <class Rows, class Key>
+concept has_key_array = requires(const Rows& rows, const Key& key) { key_array(rows, key); };
+
+}  // namespace detail::inline TOPN_TARGET
+}  // namespace topn

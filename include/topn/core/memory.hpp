@@ -1,0 +1,68 @@
+#pragma once
+
+// Large arrays that are read at random. With ordinary pages most such reads also miss the TLB, and
+// each first touch is a page fault, so large blocks ask the system for huge pages.
+
+#include <topn/core/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <vector>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+namespace topn::detail::inline TOPN_TARGET {
+
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
+/// Asks for huge pages under the whole ones that lie within a block. Only advice: it may do
+/// nothing.
+inline void advise_huge_pages([[maybe_unused]] void* block,
+                              [[maybe_unused]] std::size_t bytes) noexcept {
+#if defined(__linux__) && defined(MADV_HUGEPAGE)
+  const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(block)) % huge_page_bytes;
+  if (bytes < skip + huge_page_bytes) return;
+  madvise(static_cast<char*>(block) + skip, (bytes - skip) / huge_page_bytes * huge_page_bytes,
+          MADV_HUGEPAGE);
+#endif
+}
+
+/// Reserves room in a vector that is about to be filled.
+template <class T>
+void reserve_large(std::vector<T>& items, std::size_t count) {
+  items.reserve(count);
+  if constexpr (!std::is_same_v<T, bool>) advise_huge_pages(items.data(), count * sizeof(T));
+}
+
+/// operator new, with blocks of a huge page or more aligned to huge pages.
+template <class T>
+struct large_allocator {
+  using value_type = T;
+
+  large_allocator() = default;
+  template <class U>
+  large_allocator(const large_allocator<U>& /*other*/) noexcept {}
+
+  T* allocate(std::size_t count) {
+    const std::size_t bytes = count * sizeof(T);
+    if (bytes < huge_page_bytes) return std::allocator<T>().allocate(count);
+    void* block = ::operator new(bytes, std::align_val_t{huge_page_bytes});
+    advise_huge_pages(block, bytes);
+    return static_cast<T*>(block);
+  }
+
+  void deallocate(T* block, std::size_t count) noexcept {
+    if (count * sizeof(T) < huge_page_bytes) return std::allocator<T>().deallocate(block, count);
+    ::operator delete(block, std::align_val_t{huge_page_bytes});
+  }
+
+  friend bool operator==(large_allocator, large_allocator) = default;
+};
+
+template <class T>
+using large_vector = std::vector<T, large_allocator<T>>;
+
+}  // namespace topn::detail::inline TOPN_TARGET

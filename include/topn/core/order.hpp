@@ -1,0 +1,113 @@
+#pragma once
+
+// Which of two keys ranks first.
+
+#include <topn/core/keys.hpp>
+#include <topn/core/number.hpp>
+
+namespace topn {
+
+/// Anything that can be a comparator. It is checked against the key type once that is known.
+template <class Comp>
+concept comparator = projection<Comp> && !std::is_member_object_pointer_v<Comp>;
+
+namespace detail::inline TOPN_TARGET {
+
+template <direction Best, class A, class B>
+constexpr bool ranks_before(const A& a, const B& b);
+
+/// Negative if `a` ranks before `b` in the default order, positive if after, zero for a tie. The
+/// two may be the borrowed and the owned form of one type.
+template <direction Best, class A, class B>
+TOPN_INLINE constexpr int rank_order(const A& a, const B& b) {
+  if constexpr (reversed_like<A>) {
+    return rank_order<opposite(Best)>(a.value, b.value);
+  } else if constexpr (text_like<A>) {
+    return Best == direction::least ? as_text(a).compare(as_text(b))
+                                    : as_text(b).compare(as_text(a));
+  } else if constexpr (optional_like<A>) {
+    return a && b ? rank_order<Best>(*a, *b) : int{b.has_value()} - int{a.has_value()};
+  } else if constexpr (tuple_like<A>) {
+    return with_indices<std::tuple_size_v<A>>([&](auto... i) {
+      int order = 0;
+      (void)(((order = rank_order<Best>(std::get<i>(a), std::get<i>(b))) != 0) || ...);
+      return order;
+    });
+  } else {
+    return ranks_before<Best>(a, b) ? -1 : int{ranks_before<Best>(b, a)};
+  }
+}
+
+/// Whether `a` ranks strictly before `b` in the default order, where NaN and empty optionals are
+/// last in both directions.
+template <direction Best, class A, class B>
+constexpr bool ranks_before(const A& a, const B& b) {
+  if constexpr (reversed_like<A> || text_like<A> || optional_like<A> || tuple_like<A>) {
+    return rank_order<Best>(a, b) < 0;
+  } else if constexpr (number_like<A> && ieee_float<bare_number_t<A>>) {
+    return ordinal<Best>(a) > ordinal<Best>(b);
+  } else if constexpr (requires { static_cast<bool>(a < b); }) {
+    if constexpr (std::floating_point<A>) {
+      if (is_nan(a) || is_nan(b)) return !is_nan(a);
+    }
+    return static_cast<bool>(Best == direction::least ? a < b : b < a);
+  } else {
+    static_assert(always_false<A>,
+                  "topn: the key has no order; give it operator<, or pass a key or a comparator");
+    return false;
+  }
+}
+
+template <class Comp>
+concept standard_less = instance_of<Comp, std::less> || std::same_as<Comp, std::ranges::less>;
+
+template <class Comp>
+concept standard_greater =
+    instance_of<Comp, std::greater> || std::same_as<Comp, std::ranges::greater>;
+
+/// A key, a comparator and a direction: all that decides which of two rows is better.
+template <direction Best, class Key, class Comp>
+struct ranking {
+  /// Whether the library's own order applies, so that `comp` is never called.
+  static constexpr bool is_standard = standard_less<Comp> || standard_greater<Comp>;
+  /// The best end of that order.
+  static constexpr direction best = standard_greater<Comp> ? opposite(Best) : Best;
+
+  [[no_unique_address]] Key key;
+  [[no_unique_address]] Comp comp;
+
+  /// The key of a `Row` in any of its forms. A row whose key is not `is_present` is skipped.
+  template <class Row>
+  TOPN_INLINE constexpr decltype(auto) key_of(const auto& row) const {
+    return project_as<Row>(key, row);
+  }
+
+  /// Whether the present key `a` of a `Row` is strictly better than `b`.
+  template <class Row>
+  TOPN_INLINE constexpr bool before(const auto& a, const auto& b) const {
+    if constexpr (is_standard) {
+      return ranks_before<best>(present(a), present(b));
+    } else if constexpr (Best == direction::least) {
+      return less<key_t<Key, Row>>(a, b);
+    } else {
+      return less<key_t<Key, Row>>(b, a);
+    }
+  }
+
+ private:
+  template <class K>
+  constexpr bool less(const auto& a, const auto& b) const {
+    using Value = present_t<K>;
+    if constexpr (std::predicate<const Comp&, const Value&, const Value&>) {
+      return std::invoke(comp, borrow<Value>(present(a)), borrow<Value>(present(b)));
+    } else {
+      static_assert(always_false<K>,
+                    "topn: the comparator can't be called on two const keys; the arguments are the "
+                    "key, then a comparator of keys");
+      return false;
+    }
+  }
+};
+
+}  // namespace detail::inline TOPN_TARGET
+}  // namespace topn

@@ -1,0 +1,8 @@
+#pragma once
+
+// The whole library, but for <topn/io.hpp> and <topn/mpi.hpp>.
+
+#include <topn/aggregations/count.hpp>
+#include <topn/core/accumulator.hpp>
+#include <topn/run/aggregate.hpp>
+#include <topn/run/parallel.hpp>

@@ -1,0 +1,9 @@
+#pragma once
+
+#define TOPN_VERSION_MAJOR 0
+#define TOPN_VERSION_MINOR 1
+#define TOPN_VERSION_PATCH 0
+#define TOPN_VERSION_STRING "0.1.0"
+
+/// One number for `#if`: 10203 is version 1.2.3.
+#define TOPN_VERSION (TOPN_VERSION_MAJOR * 10000 + TOPN_VERSION_MINOR * 100 + TOPN_VERSION_PATCH)
