@@ -6,3 +6,6 @@
 #include <topn/core/accumulator.hpp>
 #include <topn/run/aggregate.hpp>
 #include <topn/run/parallel.hpp>
+#include <topn/wire/encode.hpp>
+#include <topn/wire/reducer.hpp>
+#include <topn/wire/split.hpp>
