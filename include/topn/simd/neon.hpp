@@ -1,0 +1,36 @@
+#pragma once
+
+// The one thing that NEON needs beyond the compiler's vector extensions.
+
+#include <topn/simd/dispatch.hpp>
+
+#if TOPN_NEON
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// The top bit of each lane, where every lane is all ones or all zeros. NEON has no instruction for
+/// it, so each lane keeps the bit of its own place, and the lanes are added up.
+template <class Raw>
+TOPN_INLINE std::uint32_t top_bits(neon_isa /*isa*/, const Raw& lanes) noexcept {
+  using words [[gnu::vector_size(16)]] = std::uint64_t;
+  const auto mask = reinterpret_cast<words>(lanes);
+  words sum;
+  if constexpr (sizeof(lanes[0]) == 8) {
+    asm("addp %d0, %1.2d" : "=w"(sum) : "w"(mask & words{1, 2}));
+  } else if constexpr (sizeof(lanes[0]) == 4) {
+    asm("addv %s0, %1.4s" : "=w"(sum) : "w"(mask & words{0x2'0000'0001, 0x8'0000'0004}));
+  } else if constexpr (sizeof(lanes[0]) == 2) {
+    const words places{0x0008'0004'0002'0001, 0x0080'0040'0020'0010};
+    asm("addv %h0, %1.8h" : "=w"(sum) : "w"(mask & places));
+  } else {
+    // Sixteen places don't fit a byte, so a multiplication adds up each half.
+    const words placed = mask & 0x8040'2010'0804'0201;
+    constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
+    sum = words{(placed[0] * each_byte >> 56) | (placed[1] * each_byte >> 56 << 8), 0};
+  }
+  return static_cast<std::uint32_t>(sum[0]);
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET
+
+#endif

@@ -1,0 +1,160 @@
+#pragma once
+
+// One register of numbers. Kernels use it through `dispatch` (dispatch.hpp), and must work for any
+// number of lanes, down to one.
+
+#include <topn/core/number.hpp>
+#include <topn/simd/avx2.hpp>
+#include <topn/simd/neon.hpp>
+
+#include <cstring>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+template <class T, std::size_t Bytes>
+struct raw_vector;
+
+template <class T>
+struct raw_vector<T, 0> {
+  using type = T;
+};
+
+#if TOPN_GNU
+template <class T, std::size_t Bytes>
+struct raw_vector {
+  using type [[gnu::vector_size(Bytes)]] = T;
+};
+#endif
+
+/// Lanes of `T`, with its operators applied to each. A comparison gives a mask: a vector whose
+/// lanes are all ones or all zeros. Floating lanes are only loaded, stored and given to `keep_max`
+/// and `keep_min`. Signed lanes must not overflow.
+template <class T, class Isa>
+struct vec {
+  using raw_type = typename raw_vector<T, Isa::vector_bytes>::type;
+  static constexpr bool is_scalar = Isa::vector_bytes == 0;
+  static constexpr std::size_t lanes = is_scalar ? 1 : Isa::vector_bytes / sizeof(T);
+
+  raw_type raw;
+
+  /// From memory of any type and alignment.
+  TOPN_INLINE static vec load(const void* from) noexcept {
+    raw_type loaded;
+    std::memcpy(&loaded, from, sizeof loaded);
+    return {loaded};
+  }
+
+  /// `value` in every lane.
+  TOPN_INLINE static vec splat(T value) noexcept {
+    if constexpr (is_scalar) {
+      return {value};
+    } else {
+      using Bits = typename raw_vector<bits_t<T>, Isa::vector_bytes>::type;
+      return {reinterpret_cast<raw_type>(Bits{} | std::bit_cast<bits_t<T>>(value))};
+    }
+  }
+
+  TOPN_INLINE void store(void* to) const noexcept {
+    const raw_type stored = raw;
+    std::memcpy(to, &stored, sizeof stored);
+  }
+
+  TOPN_INLINE T operator[]([[maybe_unused]] std::size_t lane) const noexcept {
+    if constexpr (is_scalar) {
+      return raw;
+    } else {
+      return raw[lane];
+    }
+  }
+
+  /// The same bits as lanes of another type of the same size.
+  template <class U>
+    requires(sizeof(U) == sizeof(T))
+  [[nodiscard]] TOPN_INLINE vec<U, Isa> as() const noexcept {
+    if constexpr (is_scalar) {
+      return {std::bit_cast<U>(raw)};
+    } else {
+      return {reinterpret_cast<typename vec<U, Isa>::raw_type>(raw)};
+    }
+  }
+
+  TOPN_INLINE vec operator+(const vec& b) const noexcept { return {raw_type(raw + b.raw)}; }
+  TOPN_INLINE vec operator-(const vec& b) const noexcept { return {raw_type(raw - b.raw)}; }
+  TOPN_INLINE vec operator&(const vec& b) const noexcept { return {raw_type(raw & b.raw)}; }
+  TOPN_INLINE vec operator|(const vec& b) const noexcept { return {raw_type(raw | b.raw)}; }
+  TOPN_INLINE vec operator^(const vec& b) const noexcept { return {raw_type(raw ^ b.raw)}; }
+  TOPN_INLINE vec operator~() const noexcept { return {raw_type(~raw)}; }
+
+  /// Shifts by one count, or by a count for each lane. Counts must be below the lane's width.
+  TOPN_INLINE vec operator<<(int count) const noexcept { return {raw_type(raw << count)}; }
+  TOPN_INLINE vec operator>>(int count) const noexcept { return {raw_type(raw >> count)}; }
+  TOPN_INLINE vec operator<<(const vec& b) const noexcept { return {raw_type(raw << b.raw)}; }
+  TOPN_INLINE vec operator>>(const vec& b) const noexcept { return {raw_type(raw >> b.raw)}; }
+
+  /// On AVX2, signed lanes are ordered in one instruction and unsigned lanes in up to three.
+  TOPN_INLINE vec operator==(const vec& b) const noexcept { return mask_of(raw == b.raw); }
+  TOPN_INLINE vec operator>(const vec& b) const noexcept { return mask_of(raw > b.raw); }
+  TOPN_INLINE vec operator<(const vec& b) const noexcept { return b > *this; }
+
+  /// Of a mask: bit `i` is set if lane `i` is.
+  [[nodiscard]] TOPN_INLINE std::uint32_t bits() const noexcept {
+    if constexpr (is_scalar) {
+      return raw != 0;
+    } else {
+      return top_bits(Isa{}, raw);
+    }
+  }
+
+  /// Of a mask: `yes` in the lanes that are set, and `no` in the others.
+  [[nodiscard]] TOPN_INLINE vec choose(const vec& yes, const vec& no) const noexcept {
+    return (*this & yes) | (~*this & no);
+  }
+
+  /// Replaces each lane that `given` exceeds. Only AVX2 is sure to pass over NaN under all flags.
+  TOPN_INLINE void keep_max(const vec& given) noexcept {
+    if constexpr (std::same_as<Isa, avx2_isa> && std::floating_point<T>) {
+      keep_extreme<true>(Isa{}, raw, given.raw);
+    } else {
+      const raw_type kept = raw, other = given.raw;
+      raw = other > kept ? other : kept;
+    }
+  }
+
+  /// Replaces each lane that `given` is below.
+  TOPN_INLINE void keep_min(const vec& given) noexcept {
+    if constexpr (std::same_as<Isa, avx2_isa> && std::floating_point<T>) {
+      keep_extreme<false>(Isa{}, raw, given.raw);
+    } else {
+      const raw_type kept = raw, other = given.raw;
+      raw = other < kept ? other : kept;
+    }
+  }
+
+ private:
+  TOPN_INLINE static vec mask_of(const auto& compared) noexcept {
+    if constexpr (is_scalar) {
+      return {static_cast<T>(-static_cast<int>(compared))};
+    } else {
+      return {reinterpret_cast<raw_type>(compared)};
+    }
+  }
+};
+
+/// A bit for each of the 64 values of type `T` at `data`, set where `test(vector)` sets the lane.
+template <class T, class Isa, class Test>
+TOPN_INLINE std::uint64_t bits_of_64(const void* data, const Test& test) noexcept {
+  using V = vec<T, Isa>;
+  const auto bits_at = [&](std::size_t i) TOPN_KERNEL {
+    return std::uint64_t{test(V::load(static_cast<const char*>(data) + i * sizeof(T))).bits()} << i;
+  };
+  std::uint64_t bits = 0;
+  if constexpr (V::is_scalar) {
+    for (std::size_t i = 0; i < 64; ++i) bits |= bits_at(i);
+  } else {
+    TOPN_UNROLL
+    for (std::size_t i = 0; i < 64; i += V::lanes) bits |= bits_at(i);
+  }
+  return bits;
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET
