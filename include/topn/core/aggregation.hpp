@@ -74,6 +74,8 @@ template <class Row, class Agg, class State>
 void clear(const Agg& agg, State& state) {
   if constexpr (requires { agg.clear(state); }) {
     agg.clear(state);
+  } else if constexpr (requires { agg.template clear<Row>(state); }) {
+    agg.template clear<Row>(state);
   } else {
     state = start<Row>(agg);
   }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <new>
 #include <span>
 
 namespace topn {
@@ -61,6 +62,29 @@ struct picked_batch {
   [[nodiscard]] picked_batch subspan(std::size_t offset, std::size_t count) const {
     return {rows, positions.subspan(offset, count)};
   }
+};
+
+/// A row that is cheap to copy into scratch space.
+template <class Row>
+concept light_row = std::is_trivially_copy_constructible_v<Row> &&
+                    std::is_trivially_destructible_v<Row> && sizeof(Row) <= 64;
+
+/// Uninitialised room for one block of rows.
+template <class Row>
+  requires std::is_trivially_destructible_v<Row>
+class row_block {
+ public:
+  row_block() noexcept {}  // NOLINT(modernize-use-equals-default): the rows stay unset.
+
+  void put(std::size_t i, const Row& row) noexcept {
+    ::new (static_cast<void*>(bytes_ + i * sizeof(Row))) Row(row);
+  }
+  [[nodiscard]] std::span<const Row> first(std::size_t count) const noexcept {
+    return {reinterpret_cast<const Row*>(bytes_), count};
+  }
+
+ private:
+  alignas(Row) std::byte bytes_[block_rows * sizeof(Row)];
 };
 
 /// Calls `f(piece, offset)` on consecutive pieces of at most `limit` rows.

@@ -2,6 +2,9 @@
 
 // Everything that depends on the compiler or on a file's flags is named here.
 
+#include <cstddef>
+#include <cstdint>
+
 #if defined(__GNUC__) || defined(__clang__)
 #define TOPN_GNU 1
 #define TOPN_INLINE [[gnu::always_inline]] inline
@@ -56,6 +59,12 @@ TOPN_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
 #if TOPN_GNU
   __builtin_prefetch(address);
 #endif
+}
+
+/// Asks for the cache line `bytes` past `address`, which may be beyond the end of its array.
+TOPN_INLINE void prefetch_ahead(const void* address, std::size_t bytes) noexcept {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array.
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

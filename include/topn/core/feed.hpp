@@ -11,7 +11,6 @@
 
 #include <topn/core/aggregation.hpp>
 
-#include <new>
 #include <ranges>
 
 namespace topn::detail::inline TOPN_TARGET {
@@ -43,28 +42,6 @@ TOPN_INLINE auto as_batch(Range& range) {
         std::ranges::begin(range), static_cast<std::size_t>(std::ranges::size(range))};
   }
 }
-
-/// A row that is cheap to copy into scratch space.
-template <class Row>
-concept light_row = std::is_trivially_copy_constructible_v<Row> &&
-                    std::is_trivially_destructible_v<Row> && sizeof(Row) <= 64;
-
-/// Uninitialised room for one block of light rows.
-template <light_row Row>
-class row_block {
- public:
-  row_block() noexcept {}  // NOLINT(modernize-use-equals-default): the rows stay unset.
-
-  void put(std::size_t i, const Row& row) noexcept {
-    ::new (static_cast<void*>(bytes_ + i * sizeof(Row))) Row(row);
-  }
-  [[nodiscard]] std::span<const Row> first(std::size_t count) const noexcept {
-    return {reinterpret_cast<const Row*>(bytes_), count};
-  }
-
- private:
-  alignas(Row) std::byte bytes_[block_rows * sizeof(Row)];
-};
 
 /// Copies of light rows outlive the step that made them, unless the range is single-pass or a row
 /// is converted from a temporary: then a view inside the row may be left dangling.

@@ -18,15 +18,27 @@ namespace topn::detail::inline TOPN_TARGET {
 
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
-/// Asks for huge pages under the whole ones that lie within a block. Only advice: it may do
-/// nothing.
-inline void advise_huge_pages([[maybe_unused]] void* block,
-                              [[maybe_unused]] std::size_t bytes) noexcept {
-#if defined(__linux__) && defined(MADV_HUGEPAGE)
+#if defined(__linux__)
+/// Advises on the whole huge pages within a block. The system may do nothing.
+inline void advise(void* block, std::size_t bytes, int advice) noexcept {
   const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(block)) % huge_page_bytes;
   if (bytes < skip + huge_page_bytes) return;
   madvise(static_cast<char*>(block) + skip, (bytes - skip) / huge_page_bytes * huge_page_bytes,
-          MADV_HUGEPAGE);
+          advice);
+}
+#endif
+
+inline void advise_huge_pages([[maybe_unused]] void* block,
+                              [[maybe_unused]] std::size_t bytes) noexcept {
+#if defined(__linux__) && defined(MADV_HUGEPAGE)
+  advise(block, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+/// Has the system map a block's pages now, so that threads can share the cost of doing so.
+inline void populate([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) noexcept {
+#if defined(__linux__) && defined(MADV_POPULATE_WRITE)
+  advise(block, bytes, MADV_POPULATE_WRITE);
 #endif
 }
 

@@ -46,7 +46,27 @@ struct plain<std::tuple<Ts...>> {
   using type = std::tuple<plain_t<Ts>...>;
 };
 template <class T>
+struct plain<std::optional<T>> {
+  using type = std::optional<plain_t<T>>;
+};
+template <class T>
 struct plain<reversed_key<T>> : plain<T> {};
+
+template <class T>
+struct viewed {
+  using type = std::conditional_t<std::same_as<T, std::string>, std::string_view, T>;
+};
+
+/// An owned type with its strings borrowed.
+template <class T>
+using viewed_t = typename viewed<T>::type;
+
+template <template <class...> class Wrapper, class... Ts>
+  requires tuple_like<Wrapper<Ts...>> || optional_like<Wrapper<Ts...>> ||
+           reversed_like<Wrapper<Ts...>>
+struct viewed<Wrapper<Ts...>> {
+  using type = Wrapper<viewed_t<Ts>...>;
+};
 
 /// `value` as a `To` of the same structure: between the borrowed, owned and plain forms of a type.
 /// A borrowed result points into `value`.

@@ -7,22 +7,27 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// The result of merging `parts` in order, on up to `threads` threads. There is at least one part,
-/// and all are used up.
+/// Merges one or more parts in order, and uses them up. Neighbours merge first, so that each kept
+/// row moves O(log parts) times.
+template <class Agg, class State>
+State merge_parts(const Agg& agg, std::vector<State>& parts) {
+  for (std::size_t step = 1; step < parts.size(); step *= 2) {
+    for (std::size_t i = 0; i + step < parts.size(); i += 2 * step) {
+      State earlier = std::move(parts[i]);  // A local, since std::vector<bool> has no references.
+      agg.merge(earlier, State(std::move(parts[i + step])));
+      parts[i] = std::move(earlier);
+    }
+  }
+  return std::move(parts.front());
+}
+
+/// The result of `merge_parts`, on up to `threads` threads.
 template <class Agg, class State>
 auto result_of_parts(const Agg& agg, std::vector<State>& parts, std::size_t threads) {
   if constexpr (requires { agg.result_of_parts(parts, threads); }) {
     return agg.result_of_parts(parts, threads);
   } else {
-    // Neighbours merge first, so that each kept row moves O(log parts) times.
-    for (std::size_t step = 1; step < parts.size(); step *= 2) {
-      for (std::size_t i = 0; i + step < parts.size(); i += 2 * step) {
-        State earlier = std::move(parts[i]);
-        agg.merge(earlier, State(std::move(parts[i + step])));
-        parts[i] = std::move(earlier);
-      }
-    }
-    return agg.result(State(std::move(parts.front())));
+    return agg.result(merge_parts(agg, parts));
   }
 }
 
@@ -30,17 +35,12 @@ auto result_of_parts(const Agg& agg, std::vector<State>& parts, std::size_t thre
 /// the rows of one part.
 template <class Row, class Agg, class Add>
 auto result_of_shares(const Agg& agg, std::size_t count, std::size_t threads, const Add& add) {
-  using State = state_t<Agg, Row>;
-  std::vector<std::optional<State>> done(threads);
-  run_tasks(threads, [&](std::size_t part) {
-    State state = start<Row>(agg);  // On this thread's stack, so that no cache line is shared.
+  auto parts = results_of_tasks(threads, [&](std::size_t part) {
+    auto state = start<Row>(agg);
     const std::size_t first = share_begin(count, threads, part);
     add(state, first, share_begin(count, threads, part + 1) - first);
-    done[part].emplace(std::move(state));
+    return state;
   });
-  std::vector<State> parts;
-  parts.reserve(threads);
-  for (std::optional<State>& state : done) parts.push_back(std::move(*state));
   return result_of_parts(agg, parts, threads);
 }
 

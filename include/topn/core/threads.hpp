@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <exception>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -68,6 +69,19 @@ void run_tasks(std::size_t count, const Task& task) {
   if (count <= 1) return;
   run_erased_tasks(count, &task,
                    [](const void* f, std::size_t i) { (*static_cast<const Task*>(f))(i); });
+}
+
+/// The same, giving what each task returned. Each builds its value on its own stack, so that
+/// threads share no cache line while they work.
+template <class Task>
+auto results_of_tasks(std::size_t count, const Task& task) {
+  using Result = decltype(task(count));
+  std::vector<std::optional<Result>> done(count);
+  run_tasks(count, [&](std::size_t i) { done[i].emplace(task(i)); });
+  std::vector<Result> results;
+  results.reserve(count);
+  for (std::optional<Result>& result : done) results.push_back(std::move(*result));
+  return results;
 }
 
 /// Where the `part`-th of `parts` even shares of `total` things begins.

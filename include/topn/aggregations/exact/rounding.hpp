@@ -1,0 +1,74 @@
+#pragma once
+
+// The one rounding of an exact total. It uses integers only, so that neither the rounding mode nor
+// -ffast-math can change it.
+
+#include <topn/core/number.hpp>
+#include <topn/core/uint128.hpp>
+
+#include <algorithm>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+// A bit's place is given as in a double's exponent field: place 1 is the least subnormal.
+inline constexpr int fraction_bits = 52;
+inline constexpr int place_of_one = 1075;
+inline constexpr int special_exponent = 2047;
+inline constexpr std::uint64_t fraction_mask = (std::uint64_t{1} << fraction_bits) - 1;
+
+/// A number whose magnitude's lowest bit stands at `place`.
+struct scaled {
+  uint128 magnitude;
+  int place = place_of_one;
+  bool negative = false;
+  /// Whether set bits were dropped below `place`. Then the magnitude is at least 64 bits wide.
+  bool inexact = false;
+
+  static constexpr scaled from_signed(uint128 value, int lowest = place_of_one) noexcept {
+    return {value.magnitude(), lowest, value.is_negative()};
+  }
+
+  [[nodiscard]] constexpr uint128 signed_at(int lowest) const noexcept {
+    const uint128 moved =
+        lowest <= place ? magnitude << (place - lowest) : magnitude >> (lowest - place);
+    return negative ? -moved : moved;
+  }
+
+  /// The same non-zero number with its top bit at bit 127.
+  [[nodiscard]] constexpr scaled normalised() const noexcept {
+    const int spare = 128 - magnitude.width();
+    return {magnitude << spare, place - spare, negative, inexact};
+  }
+};
+
+/// `value / count`, with enough bits to round correctly. An inexact `value` must be normalised.
+constexpr scaled quotient(scaled value, std::uint64_t count) noexcept {
+  if (value.magnitude.is_zero()) return value;
+  value = value.normalised();
+  const uint128 whole = divide(value.magnitude, count);
+  // The remainder is below 2^64, so the low words tell whether it is zero.
+  const bool remainder = whole.low * count != value.magnitude.low;
+  return {whole, value.place, value.negative, value.inexact || remainder};
+}
+
+/// The nearest double, ties to even. Zero is +0.0.
+constexpr double nearest_double(scaled value) noexcept {
+  if (value.magnitude.is_zero()) return 0.0;
+  value = value.normalised();
+  const std::uint64_t top = value.magnitude.high;
+  const int top_place = value.place + 64;
+  const int last_place = (std::max)(top_place + 63 - fraction_bits, 1);
+  const int dropped = last_place - top_place;
+  if (dropped > 64) return 0.0;
+  const std::uint64_t kept = top >> (dropped - 1) >> 1;
+  const std::uint64_t rest = top << (64 - dropped);
+  const bool beyond_half = (rest << 1 | value.magnitude.low) != 0 || value.inexact;
+  const std::uint64_t rounded = kept + (rest >> 63 & (kept | std::uint64_t{beyond_half}));
+  // The hidden bit, and a carry from rounding, add themselves to the exponent field.
+  const auto exponent = static_cast<std::uint64_t>((std::min)(last_place, special_exponent) - 1);
+  const std::uint64_t bits =
+      (std::min)((exponent << fraction_bits) + rounded, infinity_bits<double>);
+  return std::bit_cast<double>(value.negative && bits != 0 ? bits | sign_bit<double> : bits);
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET

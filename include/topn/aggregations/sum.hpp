@@ -1,0 +1,60 @@
+#pragma once
+
+#include <topn/aggregations/exact/total.hpp>
+
+namespace topn {
+
+/// The type of `sum(value)`.
+template <projection Value>
+struct sum_t {
+  [[no_unique_address]] Value value;
+
+  template <class Row>
+  TOPN_ENTRY [[nodiscard]] auto start() const {
+    return detail::total_t<Value, Row>{};
+  }
+
+  TOPN_INLINE void add(auto& total, const auto& row) const {
+    total.add(detail::project(value, row));
+  }
+
+  void add_batch(auto& total, const batch auto& rows) const { total.add_batch(rows, value); }
+
+  template <class Total>
+  void merge(Total& total, const Total& later) const {
+    total.exact.merge(later.exact);
+  }
+
+  template <class Total>
+  [[nodiscard]] typename Total::sum_type result(const Total& total) const {
+    using Result = typename Total::sum_type;
+    if constexpr (Total::is_floating) {
+      return Result(total.exact.rounded());
+    } else {
+      return Result(total.exact.template exactly<typename Total::wide_number>());
+    }
+  }
+
+  template <class Row>
+  void describe(auto& shape) const {
+    shape.kind("sum");
+    shape.template type<typename detail::total_t<Value, Row>::sum_type>();
+  }
+
+  void save(auto& out, const auto& total) const { total.exact.save(out); }
+
+  template <class Row>
+  [[nodiscard]] auto load(auto& in) const {
+    return detail::total_t<Value, Row>::load(in);
+  }
+};
+
+/// The exact sum: a `std::int64_t` or `std::uint64_t` for integers, which throws `sum_overflow` if
+/// the total does not fit; a `double`, rounded once, for floating values; a duration of one of
+/// those for durations. Empty optionals are skipped.
+template <projection Value = std::identity>
+[[nodiscard]] constexpr sum_t<Value> sum(Value value = {}) {
+  return {std::move(value)};
+}
+
+}  // namespace topn
