@@ -3,6 +3,15 @@
 // The whole library, but for <topn/io.hpp> and <topn/mpi.hpp>.
 
 #include <topn/aggregations/count.hpp>
+#include <topn/aggregations/fold.hpp>
+#include <topn/aggregations/mean.hpp>
+#include <topn/aggregations/sum.hpp>
+#include <topn/combinators/all.hpp>
+#include <topn/combinators/group_by.hpp>
+#include <topn/combinators/then.hpp>
+#include <topn/combinators/top_groups.hpp>
+#include <topn/combinators/transform.hpp>
+#include <topn/combinators/where.hpp>
 #include <topn/core/accumulator.hpp>
 #include <topn/run/aggregate.hpp>
 #include <topn/run/parallel.hpp>

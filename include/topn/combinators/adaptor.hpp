@@ -1,0 +1,168 @@
+#pragma once
+
+// What `where`, `transform` and `then` share: their state is that of the aggregation inside them.
+
+#include <topn/core/column.hpp>
+#include <topn/core/parts.hpp>
+#include <topn/core/shape.hpp>
+#include <topn/core/storage.hpp>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// A step says what an adaptor does to rows on their way in. This one does nothing.
+struct pass_step {
+  /// The type of the rows that come out.
+  template <class Row>
+  using output = Row;
+
+  /// Calls `next(row)` with what comes of one row, if anything does.
+  template <class Given>
+  TOPN_INLINE void one(Given&& row, const auto& next) const {
+    next(std::forward<Given>(row));
+  }
+
+  /// Calls `next(ids, batch)` with what comes of a batch. `ids` holds each row's group, or is
+  /// nullptr outside a column.
+  void many(auto ids, const auto& rows, const auto& next) const { next(ids, rows); }
+};
+
+/// The inner aggregation's column, behind a step.
+template <class Column>
+struct adapted_column {
+  Column inner;
+
+  void grow(const auto& outer, std::size_t groups) { inner.grow(outer.inner(), groups); }
+  template <class Given>
+  TOPN_INLINE void add(const auto& outer, group_id id, Given&& row) {
+    outer.step().one(std::forward<Given>(row), [&]<class R>(R&& output) {
+      inner.add(outer.inner(), id, std::forward<R>(output));
+    });
+  }
+  template <class Outer, class Rows>
+  void add_batch(const Outer& outer, const group_id* ids, const Rows& rows) {
+    if constexpr (Outer::template is_batchable<batch_row_t<Rows>>) {
+      outer.step().many(ids, rows, [&](const group_id* own_ids, const auto& output) {
+        inner.add_batch(outer.inner(), own_ids, output);
+      });
+    } else {
+      for (std::size_t i = 0; i < rows.size(); ++i) add(outer, ids[i], rows[i]);
+    }
+  }
+  template <class State>
+  void merge(const auto& outer, group_id id, State&& later) {
+    inner.merge(outer.inner(), id, std::forward<State>(later));
+  }
+  [[nodiscard]] decltype(auto) state(const auto& outer, group_id id) const {
+    return inner.state(outer.inner(), id);
+  }
+  [[nodiscard]] auto take(const auto& outer, group_id id) { return inner.take(outer.inner(), id); }
+  void clear() noexcept { inner.clear(); }
+};
+
+template <class Step, class Agg>
+class adaptor {
+  template <class Row>
+  using inner_row = typename Step::template output<Row>;
+
+ public:
+  /// Whether what comes of such rows can be handed on by const reference.
+  template <class Row>
+  static constexpr bool is_batchable =
+      std::same_as<inner_row<Row>, Row> || deep_copyable<inner_row<Row>>;
+
+  constexpr adaptor(Step step, Agg agg) : step_(std::move(step)), agg_(std::move(agg)) {}
+
+  template <class Row>
+    requires aggregation<Agg, inner_row<Row>>
+  [[nodiscard]] auto start() const {
+    return detail::start<inner_row<Row>>(agg_);
+  }
+
+  template <class Given>
+  TOPN_INLINE void add(auto& state, Given&& row) const {
+    step_.one(std::forward<Given>(row),
+              [&]<class R>(R&& output) { agg_.add(state, std::forward<R>(output)); });
+  }
+
+  template <batch Rows>
+    requires is_batchable<batch_row_t<Rows>>
+  void add_batch(auto& state, const Rows& rows) const {
+    step_.many(nullptr, rows,
+               [&](std::nullptr_t, const auto& output) { detail::add_batch(agg_, state, output); });
+  }
+
+  template <class State>
+  void merge(State& state, State later) const {
+    agg_.merge(state, std::move(later));
+  }
+
+  template <class State>
+  [[nodiscard]] auto result(State&& state) const {
+    if constexpr (std::is_lvalue_reference_v<State>) {
+      return result_of(agg_, state);
+    } else {
+      return agg_.result(std::forward<State>(state));
+    }
+  }
+
+  [[nodiscard]] auto result_of_parts(auto& parts, std::size_t threads) const {
+    return detail::result_of_parts(agg_, parts, threads);
+  }
+
+  template <class Row>
+  void clear(auto& state) const {
+    detail::clear<inner_row<Row>>(agg_, state);
+  }
+
+  template <class Row>
+  [[nodiscard]] auto column() const {
+    return adapted_column<column_t<Agg, inner_row<Row>>>{make_column<inner_row<Row>>(agg_)};
+  }
+
+  template <class Row>
+  void describe(auto& shape) const {
+    detail::describe<inner_row<Row>>(agg_, shape);
+  }
+
+  void save(auto& out, const auto& state) const { detail::save(agg_, out, state); }
+
+  template <class Row>
+  [[nodiscard]] auto load(auto& in) const {
+    return detail::load<inner_row<Row>>(agg_, in);
+  }
+
+  // Questions about the state pass through, wherever the inner aggregation answers them.
+
+  template <class Inner = Agg>
+  [[nodiscard]] auto size(const auto& state) const
+      -> decltype(std::declval<const Inner&>().size(state)) {
+    return agg_.size(state);
+  }
+
+  template <class Inner = Agg>
+  [[nodiscard]] auto find(const auto& state, const auto& key) const
+      -> decltype(std::declval<const Inner&>().find(state, key)) {
+    return agg_.find(state, key);
+  }
+
+  template <class Inner = Agg>
+  [[nodiscard]] auto may_keep(const auto& state, const auto& key) const
+      -> decltype(std::declval<const Inner&>().may_keep(state, key)) {
+    return agg_.may_keep(state, key);
+  }
+
+  template <class Inner = Agg>
+  [[nodiscard]] auto split(const auto& state, std::size_t count, const auto& piece_of) const
+      -> decltype(std::declval<const Inner&>().split(state, count, piece_of)) {
+    return agg_.split(state, count, piece_of);
+  }
+
+  [[nodiscard]] const Step& step() const noexcept { return step_; }
+  [[nodiscard]] const Agg& inner() const noexcept { return agg_; }
+
+ private:
+  [[no_unique_address]] Step step_;
+  [[no_unique_address]] Agg agg_;
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET

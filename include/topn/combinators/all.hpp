@@ -1,0 +1,185 @@
+#pragma once
+
+#include <topn/core/column.hpp>
+#include <topn/core/parts.hpp>
+#include <topn/core/shape.hpp>
+#include <topn/core/storage.hpp>
+
+namespace topn {
+namespace detail::inline TOPN_TARGET {
+
+/// Calls `f(index)` for each index below `N`, in order.
+template <std::size_t N, class F>
+TOPN_INLINE void for_each_index(F&& f) {
+  with_indices<N>([&](auto... i) { (f(i), ...); });
+}
+
+/// The tuple of `f(index)` for each index below `N`, evaluated in order.
+template <std::size_t N, class F>
+TOPN_INLINE auto tuple_of(F&& f) {
+  return with_indices<N>([&](auto... i) { return std::tuple<decltype(f(i))...>{f(i)...}; });
+}
+
+/// Whether an aggregation must be handed a move-only row itself, not a look at it.
+template <class Agg, class State, class Row>
+concept takes_row = !deep_copyable<State> || !requires(const Agg& agg, State& state,
+                                                       const Row& row) { agg.add(state, row); };
+
+/// Calls `add(index, row)` for each aggregation. A move-only row goes last to the one that keeps
+/// it.
+template <class States, class... Aggs, class Given, class Add>
+TOPN_INLINE void share_row(const std::tuple<Aggs...>& /*aggs*/, Given&& row, Add add) {
+  using Row = std::remove_cvref_t<Given>;
+  constexpr std::size_t count = sizeof...(Aggs);
+  if constexpr (deep_copyable<Row> || std::is_lvalue_reference_v<Given>) {
+    for_each_index<count>([&](auto i) { add(i, std::as_const(row)); });
+  } else {
+    const auto takes = []<std::size_t I>(std::integral_constant<std::size_t, I>) {
+      return std::bool_constant<takes_row<std::tuple_element_t<I, std::tuple<Aggs...>>,
+                                          std::tuple_element_t<I, States>, Row>>{};
+    };
+    with_indices<count>([&](auto... i) {
+      static_assert((decltype(takes(i))::value + ...) <= 1,
+                    "topn: only one aggregation in all() can keep a move-only row");
+    });
+    for_each_index<count>([&](auto i) {
+      if constexpr (!decltype(takes(i))::value) add(i, std::as_const(row));
+    });
+    for_each_index<count>([&](auto i) {
+      if constexpr (decltype(takes(i))::value) add(i, std::forward<Given>(row));
+    });
+  }
+}
+
+/// A column for each aggregation of an `all`.
+template <class Row, class... Aggs>
+struct all_column {
+  static constexpr std::size_t count = sizeof...(Aggs);
+  using State = std::tuple<state_t<Aggs, Row>...>;
+  std::tuple<column_t<Aggs, Row>...> columns;
+
+  void grow(const auto& all, std::size_t groups) {
+    for_each_index<count>([&](auto i) { get<i>(columns).grow(get<i>(all.aggs), groups); });
+  }
+  template <class Given>
+  TOPN_INLINE void add(const auto& all, group_id id, Given&& row) {
+    share_row<State>(all.aggs, std::forward<Given>(row), [&]<class R>(auto i, R&& shared) {
+      get<i>(columns).add(get<i>(all.aggs), id, std::forward<R>(shared));
+    });
+  }
+  void add_batch(const auto& all, const group_id* ids, const auto& rows) {
+    for_each_index<count>([&](auto i) { get<i>(columns).add_batch(get<i>(all.aggs), ids, rows); });
+  }
+  void merge(const auto& all, group_id id, State&& later) {
+    for_each_index<count>(
+        [&](auto i) { get<i>(columns).merge(get<i>(all.aggs), id, std::move(get<i>(later))); });
+  }
+  [[nodiscard]] State state(const auto& all, group_id id) const {
+    return tuple_of<count>([&](auto i) { return get<i>(columns).state(get<i>(all.aggs), id); });
+  }
+  [[nodiscard]] State take(const auto& all, group_id id) {
+    return tuple_of<count>([&](auto i) { return get<i>(columns).take(get<i>(all.aggs), id); });
+  }
+  void clear() noexcept {
+    for_each_index<count>([&](auto i) { get<i>(columns).clear(); });
+  }
+};
+
+}  // namespace detail::inline TOPN_TARGET
+
+/// The type of `all(aggs...)`.
+template <aggregation_like... Aggs>
+struct all_t {
+  std::tuple<Aggs...> aggs;
+
+  template <class Row>
+    requires(aggregation<Aggs, Row> && ...)
+  TOPN_ENTRY [[nodiscard]] auto start() const {
+    return detail::tuple_of<count>([&](auto i) { return detail::start<Row>(get<i>(aggs)); });
+  }
+
+  template <class State, class Given>
+  TOPN_INLINE void add(State& state, Given&& row) const {
+    detail::share_row<State>(aggs, std::forward<Given>(row), [&]<class R>(auto i, R&& shared) {
+      get<i>(aggs).add(get<i>(state), std::forward<R>(shared));
+    });
+  }
+
+  template <batch Rows>
+  TOPN_ENTRY void add_batch(auto& state, const Rows& rows) const {
+    const auto add_slice = [&](const Rows& slice, std::size_t /*offset*/) {
+      detail::for_each_index<count>(
+          [&](auto i) { detail::add_batch(get<i>(aggs), get<i>(state), slice); });
+    };
+    detail::for_each_block(rows, add_slice, slice_bytes / sizeof(detail::batch_row_t<Rows>) + 1);
+  }
+
+  template <class State>
+  TOPN_ENTRY void merge(State& state, State later) const {
+    detail::for_each_index<count>(
+        [&](auto i) { get<i>(aggs).merge(get<i>(state), std::move(get<i>(later))); });
+  }
+
+  template <class State>
+  TOPN_ENTRY [[nodiscard]] auto result(State&& state) const {
+    return detail::tuple_of<count>([&](auto i) {
+      if constexpr (std::is_lvalue_reference_v<State>) {
+        return detail::result_of(get<i>(aggs), get<i>(state));
+      } else {
+        return get<i>(aggs).result(std::move(get<i>(state)));
+      }
+    });
+  }
+
+  template <class State>
+  TOPN_ENTRY [[nodiscard]] auto result_of_parts(std::vector<State>& parts,
+                                                std::size_t threads) const {
+    return detail::tuple_of<count>([&](auto i) {
+      std::vector<std::tuple_element_t<i, State>> own;
+      own.reserve(parts.size());
+      for (State& part : parts) own.push_back(std::move(get<i>(part)));
+      return detail::result_of_parts(get<i>(aggs), own, threads);
+    });
+  }
+
+  template <class Row>
+  TOPN_ENTRY void clear(auto& state) const {
+    detail::for_each_index<count>([&](auto i) { detail::clear<Row>(get<i>(aggs), get<i>(state)); });
+  }
+
+  template <class Row>
+  TOPN_ENTRY [[nodiscard]] auto column() const {
+    return detail::all_column<Row, Aggs...>{
+        detail::tuple_of<count>([&](auto i) { return detail::make_column<Row>(get<i>(aggs)); })};
+  }
+
+  template <class Row>
+  void describe(auto& shape) const {
+    shape.kind("all");
+    shape.parameter(count);
+    detail::for_each_index<count>([&](auto i) { detail::describe<Row>(get<i>(aggs), shape); });
+  }
+
+  void save(auto& out, const auto& state) const {
+    detail::for_each_index<count>([&](auto i) { detail::save(get<i>(aggs), out, get<i>(state)); });
+  }
+
+  template <class Row>
+  [[nodiscard]] auto load(auto& in) const {
+    return detail::tuple_of<count>([&](auto i) { return detail::load<Row>(get<i>(aggs), in); });
+  }
+
+ private:
+  static constexpr std::size_t count = sizeof...(Aggs);
+  /// Rows come from memory once; the other aggregations find them in the second-level cache.
+  static constexpr std::size_t slice_bytes = std::size_t{128} << 10;
+};
+
+/// Several aggregations in one pass. The result is the `std::tuple` of theirs.
+template <aggregation_like... Aggs>
+  requires(sizeof...(Aggs) > 0)
+[[nodiscard]] constexpr all_t<Aggs...> all(Aggs... aggs) {
+  return {std::tuple<Aggs...>(std::move(aggs)...)};
+}
+
+}  // namespace topn

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <topn/combinators/interleave.hpp>
+
+namespace topn {
+
+/// The order of the groups in a result.
+enum class group_order : std::uint8_t { first_seen, by_key };
+
+/// The type of `group_by(key, agg)`.
+template <projection Key, aggregation_like Agg, group_order Order = group_order::first_seen>
+class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>, Key, Agg> {
+ public:
+  using detail::threaded_grouping<group_by_t, Key, Agg>::threaded_grouping;
+
+  /// The same groups, least key first. NaN and an empty optional come last.
+  [[nodiscard]] constexpr group_by_t<Key, Agg, group_order::by_key> sorted() const {
+    return {this->key(), this->inner()};
+  }
+
+  template <class Given>
+  [[nodiscard]] auto result(Given&& state) const {
+    using State = std::remove_cvref_t<Given>;
+    std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
+    std::vector<typename State::entry> groups;
+    detail::reserve_large(groups, source.size());
+    for (group_id id = 0; id < source.size(); ++id) {
+      groups.emplace_back(source.table.key(id), this->result_at(source, id));
+    }
+    arrange<State>(groups);
+    return groups;
+  }
+
+  template <class State>
+  [[nodiscard]] auto result_of_shards(std::vector<detail::shard<State>>& shards) const {
+    auto groups = detail::interleaved(shards, [this](State& state, group_id id) {
+      return typename State::entry(state.table.key(id), this->result_at(state, id));
+    });
+    detail::run_tasks(shards.size(), [&](std::size_t i) { auto freed = std::move(shards[i]); });
+    arrange<State>(groups);
+    return groups;
+  }
+
+  template <class Row>
+  void describe(auto& shape) const {
+    shape.kind("group_by");
+    this->template describe_groups<Row>(shape);
+  }
+
+ private:
+  template <class State>
+  static void arrange(std::vector<typename State::entry>& groups) {
+    if constexpr (Order == group_order::by_key) {
+      const auto before = [](const auto& a, const auto& b) {
+        return State::key_before(a.first, b.first);
+      };
+      if (!std::is_sorted(groups.begin(), groups.end(), before)) {
+        std::stable_sort(groups.begin(), groups.end(), before);
+      }
+    }
+  }
+};
+
+/// `agg` for each distinct key, as a `std::vector<std::pair<Key, Result>>` in order of first
+/// appearance. Costs O(1) a row, and memory for each group. Throws `error` past 2^30 groups.
+template <projection Key = std::identity, aggregation_like Agg>
+[[nodiscard]] constexpr group_by_t<Key, Agg> group_by(Key key, Agg agg) {
+  return {std::move(key), std::move(agg)};
+}
+
+}  // namespace topn

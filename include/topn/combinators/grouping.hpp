@@ -1,0 +1,214 @@
+#pragma once
+
+// What `group_by` and `top_groups` share: everything but the result.
+
+#include <topn/core/order.hpp>
+#include <topn/core/shape.hpp>
+#include <topn/core/storage.hpp>
+#include <topn/table/key_table.hpp>
+
+#include <ranges>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+template <class Row, class Key, class Agg>
+struct grouped_state {
+  using row_type = Row;
+  using key_type = owned_t<key_t<Key, Row>>;
+  using inner_state = state_t<Agg, Row>;
+  using holds = std::tuple<key_type, inner_state>;
+  /// One group in a result.
+  using entry = std::pair<plain_t<key_type>, result_t<Agg, Row>>;
+
+  key_table<key_type> table;
+  column_t<Agg, Row> column;
+
+  [[nodiscard]] group_id size() const noexcept { return static_cast<group_id>(table.size()); }
+
+  /// The order of keys in results, which `reversed` turns.
+  static bool key_before(const plain_t<key_type>& a, const plain_t<key_type>& b) {
+    if constexpr (std::same_as<key_type, plain_t<key_type>>) {
+      return ranks_before<direction::least>(a, b);
+    } else {
+      using Marked = viewed_t<key_type>;
+      return ranks_before<direction::least>(reshape<Marked>(a), reshape<Marked>(b));
+    }
+  }
+};
+
+template <class Key, class Agg>
+class grouping {
+ public:
+  constexpr grouping(Key key, Agg agg) : key_(std::move(key)), agg_(std::move(agg)) {}
+
+  template <class Row>
+    requires aggregation<Agg, Row>
+  [[nodiscard]] grouped_state<Row, Key, Agg> start() const {
+    return {{}, make_column<Row>(agg_)};
+  }
+
+  template <class State, class Given>
+  TOPN_INLINE void add(State& state, Given&& row) const {
+    const group_id id = open(state, project(key_, row));
+    state.column.add(agg_, id, std::forward<Given>(row));
+  }
+
+  template <class State, batch Rows>
+  void add_batch(State& state, const Rows& rows) const {
+    for_each_block(rows, [&](const Rows& block, std::size_t /*offset*/) {
+      group_id ids[block_rows];
+      add_block(state, block, ids);
+    });
+  }
+
+  /// Adds at most `block_rows` rows, and leaves their groups in `ids`.
+  template <class State, batch Rows>
+  void add_block(State& state, const Rows& rows, group_id* ids) const {
+    auto& table = state.table;
+    if constexpr (outlives_key<projected_t<Key, batch_row_t<Rows>>>) {
+      table.intern_block(rows.size(), ids, [&table, &key = key_, rows](std::size_t i) {
+        return table.prepare(project(key, rows[i]));
+      });
+    } else {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        ids[i] = table.intern(table.prepare(project(key_, rows[i])));
+      }
+    }
+    state.column.grow(agg_, table.size());
+    state.column.add_batch(agg_, ids, rows);
+  }
+
+  template <class State>
+  void merge(State& state, State later) const {
+    if (state.size() == 0) {
+      state = std::move(later);
+      return;
+    }
+    for (group_id first = 0; first < later.size(); first += block_rows) {
+      const group_id last = (std::min<group_id>)(first + block_rows, later.size());
+      group_id ids[block_rows];
+      merge_block(state, later, std::views::iota(first, last), ids);
+    }
+  }
+
+  /// Moves at most `block_rows` groups out of `later`, and leaves their new ids in `ids`.
+  template <class State>
+  void merge_block(State& state, State& later, const auto& groups, group_id* ids) const {
+    const std::size_t count = groups.size();
+    const auto group = [&](std::size_t i) { return groups.begin()[static_cast<int>(i)]; };
+    state.table.intern_block(count, ids,
+                             [&](std::size_t i) { return later.table.recall(group(i)); });
+    state.column.grow(agg_, state.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      state.column.merge(agg_, ids[i], later.column.take(agg_, group(i)));
+    }
+  }
+
+  template <class State>
+  void clear(State& state) const {
+    state.table.clear();
+    state.column.clear();
+  }
+
+  template <class State>
+  [[nodiscard]] std::size_t size(const State& state) const noexcept {
+    return state.size();
+  }
+
+  template <class State, class Given>
+    requires std::convertible_to<const Given&, viewed_t<plain_t<typename State::key_type>>>
+  [[nodiscard]] auto find(const State& state, const Given& given) const {
+    using Result = std::optional<typename State::entry::second_type>;
+    using Wanted = viewed_t<plain_t<typename State::key_type>>;
+    const auto& key = static_cast<const Wanted&>(given);
+    if constexpr (std::integral<Wanted> && std::is_arithmetic_v<Given>) {
+      if (static_cast<Given>(key) != given) return Result();  // No key has that value.
+    }
+    const group_id id = state.table.find(state.table.prepare(key));
+    return id == state.table.absent ? Result() : Result(std::in_place, result_at(state, id));
+  }
+
+  /// `count` states with disjoint keys; `piece_of(key)` says which one takes a key.
+  template <class State, class PieceOf>
+  [[nodiscard]] std::vector<State> split(const State& state, std::size_t count,
+                                         const PieceOf& piece_of) const {
+    std::vector<State> pieces;
+    pieces.reserve(count);
+    while (pieces.size() < count) pieces.push_back(start<typename State::row_type>());
+    for (group_id id = 0; id < state.size(); ++id) {
+      const auto key = state.table.key(id);
+      State& piece = pieces[piece_of(key)];
+      const group_id place = open(piece, key);
+      piece.column.merge(agg_, place, typename State::inner_state(state.column.state(agg_, id)));
+    }
+    return pieces;
+  }
+
+  template <class State>
+  void save(auto& out, const State& state) const {
+    out.write_varint(state.size());
+    for (group_id id = 0; id < state.size(); ++id) out.write(state.table.key(id));
+    for (group_id id = 0; id < state.size(); ++id) {
+      detail::save(agg_, out, state.column.state(agg_, id));
+    }
+  }
+
+  template <class Row>
+  [[nodiscard]] auto load(auto& in) const {
+    auto state = start<Row>();
+    using Plain = plain_t<typename decltype(state)::key_type>;
+    const std::size_t groups = in.read_count();
+    std::vector<std::optional<Plain>> keys((std::min)(groups, block_rows));
+    while (state.size() < groups) {
+      const std::size_t before = state.size();
+      const std::size_t count = (std::min)(block_rows, groups - before);
+      for (std::size_t i = 0; i < count; ++i) keys[i].emplace(in.template read<Plain>());
+      group_id ids[block_rows];
+      state.table.intern_block(count, ids,
+                               [&](std::size_t i) { return state.table.prepare(*keys[i]); });
+      in.require(state.size() == before + count, "a group's key is repeated");
+    }
+    for (group_id id = 0; id < groups; ++id) {
+      state.column.grow(agg_, std::size_t{id} + 1);
+      state.column.merge(agg_, id, detail::load<Row>(agg_, in));
+    }
+    return state;
+  }
+
+  [[nodiscard]] const Key& key() const noexcept { return key_; }
+  [[nodiscard]] const Agg& inner() const noexcept { return agg_; }
+
+ protected:
+  template <class Row>
+  void describe_groups(auto& shape) const {
+    shape.template type<owned_t<key_t<Key, Row>>>();
+    detail::describe<Row>(agg_, shape);
+  }
+
+  /// One group's result, moved out unless `State` is const.
+  template <class State>
+  [[nodiscard]] TOPN_INLINE auto result_at(State& state, group_id id) const {
+    if constexpr (!std::is_const_v<State>) {
+      return agg_.result(state.column.take(agg_, id));
+    } else if constexpr (std::is_reference_v<decltype(state.column.state(agg_, id))>) {
+      return result_of(agg_, state.column.state(agg_, id));
+    } else {
+      return agg_.result(state.column.state(agg_, id));
+    }
+  }
+
+ private:
+  /// The id of a key's group, which is added if it is new.
+  template <class State>
+  TOPN_INLINE group_id open(State& state, const auto& key) const {
+    const std::size_t known = state.table.size();
+    const group_id id = state.table.intern(state.table.prepare(key));
+    if (id == known) state.column.grow(agg_, known + 1);
+    return id;
+  }
+
+  [[no_unique_address]] Key key_;
+  [[no_unique_address]] Agg agg_;
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET

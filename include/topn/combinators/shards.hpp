@@ -1,0 +1,157 @@
+#pragma once
+
+// Many groups on many threads. Merging big tables one after another would leave all threads but one
+// idle, so the keys are dealt out by hash, and each thread builds the one shard that holds its own.
+
+#include <topn/aggregations/count.hpp>
+#include <topn/combinators/grouping.hpp>
+#include <topn/core/parts.hpp>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// Groups whose keys are in no other shard.
+template <class State>
+struct shard {
+  State state;
+  /// For each group, a number that gives its place in the order of first appearance. They ascend.
+  large_vector<std::size_t> origins;
+
+  /// Notes the groups that a block opened, given `origin_of(i)` for its i-th entry.
+  void note_origins(const group_id* ids, const auto& origin_of) {
+    std::size_t next = origins.size();
+    origins.resize(state.size());
+    // Each entry writes the next group's origin, and the last to do so is the one that opened it.
+    for (std::size_t i = 0; next < origins.size(); ++i) {
+      origins[next] = origin_of(i);
+      next += ids[i] == next;
+    }
+  }
+};
+
+/// A thread's share of the keys is worth starting it for from this many groups.
+inline constexpr std::size_t min_groups_per_shard = 4096;
+
+/// Which of `count` shards takes a hash. It uses bits that a table's slots make the least of.
+TOPN_INLINE std::size_t shard_of(std::uint64_t hash, std::size_t count) noexcept {
+  return static_cast<std::size_t>((hash >> 16 & 0xFFFF) * count >> 16);
+}
+
+/// Runs `fill(shard, index)` on a thread for each of `count` new shards.
+template <class Row, class Grouping, class Fill>
+auto build_shards(const Grouping& grouping, std::size_t count, const Fill& fill) {
+  return results_of_tasks(count, [&](std::size_t index) {
+    shard<state_t<Grouping, Row>> own{grouping.template start<Row>(), {}};
+    fill(own, index);
+    return own;
+  });
+}
+
+/// The shards of the merge of consecutive parts, which are used up.
+template <class Grouping, class State>
+std::vector<shard<State>> shards_of_parts(const Grouping& grouping, std::vector<State>& parts,
+                                          std::size_t count) {
+  const auto dealt = results_of_tasks(parts.size(), [&](std::size_t part) {
+    const auto& table = parts[part].table;
+    std::vector<std::vector<group_id>> hands(count);
+    for (auto& hand : hands) hand.reserve(table.size() / count + table.size() / count / 8);
+    for (group_id id = 0; id < table.size(); ++id) {
+      hands[shard_of(table.hash(table.recall(id)), count)].push_back(id);
+    }
+    return hands;
+  });
+  const auto fill = [&](shard<State>& own, std::size_t index) {
+    own.state.table.reserve(dealt[0][index].size());
+    std::size_t earlier = 0;
+    for (std::size_t part = 0; part < parts.size(); earlier += parts[part++].size()) {
+      for_each_block(std::span(dealt[part][index]), [&](auto hand, std::size_t /*offset*/) {
+        group_id ids[block_rows];
+        grouping.merge_block(own.state, parts[part], hand, ids);
+        own.note_origins(ids, [&](std::size_t i) { return earlier + hand[i]; });
+      });
+    }
+  };
+  auto shards = build_shards<typename State::row_type>(grouping, count, fill);
+  run_tasks(parts.size(), [&](std::size_t part) { State freed = std::move(parts[part]); });
+  return shards;
+}
+
+/// The shards of a batch. Every thread hashes every key, and adds only the rows that are its own.
+template <class Row, class Grouping, class Rows>
+auto shards_of_rows(const Grouping& grouping, const Rows& rows, std::size_t count) {
+  return build_shards<Row>(grouping, count, [&](auto& own, std::size_t index) {
+    const auto& table = own.state.table;
+    const auto add_own = [&](const Rows& block, std::size_t offset) {
+      std::uint32_t positions[block_rows];
+      std::size_t picked = 0;
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        positions[picked] = static_cast<std::uint32_t>(i);
+        const std::uint64_t hash = table.hash(table.prepare(project(grouping.key(), block[i])));
+        picked += shard_of(hash, count) == index;
+      }
+      group_id ids[block_rows];
+      grouping.add_block(own.state, picked_batch<Rows>{block, {positions, picked}}, ids);
+      own.note_origins(ids, [&](std::size_t i) { return offset + positions[i]; });
+    };
+    for_each_block(rows, add_own);
+  });
+}
+
+/// Whether `shards_of_rows` beats cutting the rows into slices and merging those. It does with few
+/// threads, few rows to a group and no key that would overload one thread. A sample tells.
+template <class Row, class Key, class Rows>
+bool rows_suit_shards(const Key& key, const Rows& rows, std::size_t threads) {
+  constexpr std::size_t max_threads = 4;
+  constexpr std::size_t max_rows_per_group = 64;
+  if (threads > max_threads) return false;
+  // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
+  const std::size_t draws = (std::min)(
+      rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2);
+  const grouping<Key, count_t> counting(key, {});
+  auto sample = counting.template start<Row>();
+  for (std::size_t draw = 1; draw <= draws; ++draw) {
+    const std::uint64_t random = fold_multiply(draw * golden_multiplier, root3_multiplier);
+    counting.add(sample, rows[static_cast<std::size_t>(multiply(random, rows.size()).high)]);
+  }
+  std::size_t seen[3] = {};  // How many keys were drawn once, and twice.
+  std::size_t load[max_threads] = {};
+  for (group_id id = 0; id < sample.size(); ++id) {
+    const auto times = static_cast<std::size_t>(sample.column.state(count_t{}, id));
+    if (times <= 2) ++seen[times];
+    load[shard_of(sample.table.hash(sample.table.recall(id)), threads)] += times;
+  }
+  const std::size_t groups = sample.size() + seen[1] * seen[1] / (2 * seen[2] + 1);  // Chao's.
+  const bool balanced = *std::max_element(load, load + threads) * threads <= draws + draws / 6;
+  return balanced && groups * max_rows_per_group >= rows.size();
+}
+
+/// The threaded paths of a grouping. `Self` adds `result` and `result_of_shards`.
+template <class Self, class Key, class Agg>
+class threaded_grouping : public grouping<Key, Agg> {
+ public:
+  using grouping<Key, Agg>::grouping;
+
+  template <class State>
+  [[nodiscard]] auto result_of_parts(std::vector<State>& parts, std::size_t threads) const {
+    std::size_t later_groups = 0;
+    for (std::size_t part = 1; part < parts.size(); ++part) later_groups += parts[part].size();
+    const std::size_t count = (std::min)(threads, later_groups / min_groups_per_shard);
+    if (count < 2) return self().result(merge_parts(self(), parts));
+    auto shards = shards_of_parts(*this, parts, count);
+    return self().result_of_shards(shards);
+  }
+
+  template <class Row, class Rows>
+  [[nodiscard]] auto result_of_rows(const Rows& rows, std::size_t threads) const {
+    if (!rows_suit_shards<Row>(this->key(), rows, threads)) {
+      return result_of_slices<Row>(self(), rows, threads);
+    }
+    auto shards = shards_of_rows<Row>(*this, rows, threads);
+    return self().result_of_shards(shards);
+  }
+
+ private:
+  friend Self;
+  [[nodiscard]] const Self& self() const noexcept { return static_cast<const Self&>(*this); }
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <topn/combinators/shards.hpp>
+
+namespace topn {
+
+/// The type of `top_groups(...)` if `Top`, else of `bottom_groups(...)`.
+template <bool Top, projection Key, aggregation_like Agg, projection By, comparator Comp>
+class top_groups_t
+    : public detail::threaded_grouping<top_groups_t<Top, Key, Agg, By, Comp>, Key, Agg> {
+  using base = detail::threaded_grouping<top_groups_t, Key, Agg>;
+
+ public:
+  constexpr top_groups_t(std::size_t k, Key key, Agg agg, By by, Comp comp)
+      : base(std::move(key), std::move(agg)), k_(k), ranking_{std::move(by), std::move(comp)} {}
+
+  template <class Given>
+  [[nodiscard]] auto result(Given&& state) const {
+    using State = std::remove_cvref_t<Given>;
+    std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
+    std::vector<typename State::entry> best;
+    const auto before = entry_order<State>();
+    for (group_id id = 0; k_ != 0 && id < source.size(); ++id) {
+      auto value = this->result_at(source, id);
+      if (!is_ranked(value)) continue;
+      // Most groups lose on their result alone, and never need their key built.
+      if (best.size() == k_ && result_before(best.front().second, value)) continue;
+      typename State::entry entry(source.table.key(id), std::move(value));
+      if (best.size() == k_) {
+        if (!before(entry, best.front())) continue;
+        std::pop_heap(best.begin(), best.end(), before);
+        best.pop_back();
+      }
+      best.push_back(std::move(entry));
+      std::push_heap(best.begin(), best.end(), before);
+    }
+    std::sort(best.begin(), best.end(), before);
+    return best;
+  }
+
+  template <class State>
+  [[nodiscard]] auto result_of_shards(std::vector<detail::shard<State>>& shards) const {
+    auto lists = detail::results_of_tasks(shards.size(), [&](std::size_t index) {
+      return result(State(std::move(shards[index].state)));
+    });
+    auto best = std::move(lists.front());
+    for (std::size_t index = 1; index < lists.size(); ++index) {
+      const auto middle = best.insert(best.end(), std::make_move_iterator(lists[index].begin()),
+                                      std::make_move_iterator(lists[index].end()));
+      std::inplace_merge(best.begin(), middle, best.end(), entry_order<State>());
+      while (best.size() > k_) best.pop_back();
+    }
+    return best;
+  }
+
+  template <class Row>
+  void describe(auto& shape) const {
+    shape.kind(Top ? "top_groups" : "bottom_groups");
+    shape.parameter(k_);
+    this->template describe_groups<Row>(shape);
+  }
+
+ private:
+  /// False for a result whose ranking key is an empty optional, or lies inside one.
+  template <class Result>
+  [[nodiscard]] bool is_ranked(const Result& value) const {
+    if (std::is_member_pointer_v<By> && !detail::is_present(value)) return false;
+    return detail::is_present(ranking_.template key_of<Result>(value));
+  }
+
+  template <class Result>
+  [[nodiscard]] bool result_before(const Result& a, const Result& b) const {
+    return ranking_.template before<Result>(ranking_.template key_of<Result>(a),
+                                            ranking_.template key_of<Result>(b));
+  }
+
+  template <class State>
+  [[nodiscard]] auto entry_order() const {
+    return [this](const typename State::entry& a, const typename State::entry& b) {
+      return result_before(a.second, b.second) ||
+             (!result_before(b.second, a.second) && State::key_before(a.first, b.first));
+    };
+  }
+
+  std::size_t k_;
+  detail::ranking<Top ? detail::direction::greatest : detail::direction::least, By, Comp> ranking_;
+};
+
+/// The k groups whose results are greatest, best first, as `std::pair<Key, Result>`. `by` projects
+/// a result to its ranking key, and the smaller group key wins a tie. It is exact, so its state
+/// holds every group. Throws if k is negative.
+template <projection Key = std::identity, aggregation_like Agg, projection By = std::identity,
+          comparator Comp = std::ranges::less>
+[[nodiscard]] constexpr top_groups_t<true, Key, Agg, By, Comp> top_groups(auto k, Key key, Agg agg,
+                                                                          By by = {},
+                                                                          Comp comp = {}) {
+  return {detail::checked_count(k, "k"), std::move(key), std::move(agg), std::move(by),
+          std::move(comp)};
+}
+
+/// The same for the k groups whose results are least.
+template <projection Key = std::identity, aggregation_like Agg, projection By = std::identity,
+          comparator Comp = std::ranges::less>
+[[nodiscard]] constexpr top_groups_t<false, Key, Agg, By, Comp> bottom_groups(auto k, Key key,
+                                                                              Agg agg, By by = {},
+                                                                              Comp comp = {}) {
+  return {detail::checked_count(k, "k"), std::move(key), std::move(agg), std::move(by),
+          std::move(comp)};
+}
+
+}  // namespace topn

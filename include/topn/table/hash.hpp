@@ -1,0 +1,94 @@
+#pragma once
+
+// Seeded hashing for tables in this process. Nothing that is stored or sent depends on it.
+
+#include <topn/core/uint128.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <ctime>
+#include <string_view>
+
+namespace topn {
+
+/// A secret of this process, so that colliding keys can't be prepared in advance: the time of the
+/// first call and two randomised addresses. It stands outside `detail` because files built under
+/// different flags must agree on it.
+inline std::uint64_t hash_entropy() noexcept {
+  static const std::uint64_t entropy = [] {
+    const char on_stack = 0;
+    const auto stack = reinterpret_cast<std::uintptr_t>(&on_stack);
+    const auto code = reinterpret_cast<std::uintptr_t>(&hash_entropy);
+    const auto now = static_cast<std::uint64_t>(std::time(nullptr)) << 24 ^
+                     static_cast<std::uint64_t>(std::clock());
+    return std::rotl(std::uint64_t{stack}, 21) ^ std::rotl(std::uint64_t{code}, 42) ^ now;
+  }();
+  return entropy;
+}
+
+namespace detail::inline TOPN_TARGET {
+
+/// Odd numbers with no pattern in their bits: 2^64 over the golden ratio, and over the root of 3.
+inline constexpr std::uint64_t golden_multiplier = 0x9E37'79B9'7F4A'7C15;
+inline constexpr std::uint64_t root3_multiplier = 0x93CD'3A2C'8198'E269;
+
+/// Both halves of the full product, so that every bit of the inputs reaches every bit.
+TOPN_INLINE constexpr std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) noexcept {
+  const uint128 product = multiply(a, b);
+  return product.low ^ product.high;
+}
+
+inline std::uint64_t hash_seed() noexcept {
+  return fold_multiply(fold_multiply(hash_entropy(), golden_multiplier), root3_multiplier);
+}
+
+/// Takes in the words of a key, one or two at a time.
+class hasher {
+ public:
+  constexpr explicit hasher(std::uint64_t seed) noexcept : seed_(seed), state_(seed) {}
+
+  TOPN_INLINE constexpr void absorb(std::uint64_t word) noexcept {
+    state_ = fold_multiply(state_ ^ word, golden_multiplier);
+  }
+
+  /// Both factors hide behind the seed, or a chosen word could zero the product.
+  TOPN_INLINE constexpr void absorb(std::uint64_t a, std::uint64_t b) noexcept {
+    state_ = fold_multiply(state_ ^ a, (seed_ * golden_multiplier) ^ b);
+  }
+
+  /// The hash, whose high bits are the best. One multiplication leaves keys in arithmetic
+  /// progression clustered for some steps; a second does not.
+  [[nodiscard]] TOPN_INLINE constexpr std::uint64_t finish() const noexcept {
+    return state_ * root3_multiplier;
+  }
+
+ private:
+  std::uint64_t seed_;
+  std::uint64_t state_;
+};
+
+template <class Word>
+TOPN_INLINE Word read_word(const char* bytes) noexcept {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// Calls `f(offset)` for 16-byte pieces that cover `size` bytes, at least 16. The last may overlap.
+template <class F>
+TOPN_INLINE void for_each_piece(std::size_t size, F f) noexcept {
+  for (std::size_t offset = 0; offset + 16 < size; offset += 16) f(offset);
+  f(size - 16);
+}
+
+TOPN_INLINE std::uint64_t hash_long_text(std::string_view text, std::uint64_t seed) noexcept {
+  hasher hash(seed);
+  hash.absorb(text.size());
+  for_each_piece(text.size(), [&](std::size_t at) {
+    hash.absorb(read_word<std::uint64_t>(&text[at]), read_word<std::uint64_t>(&text[at + 8]));
+  });
+  return hash.finish();
+}
+
+}  // namespace detail::inline TOPN_TARGET
+}  // namespace topn

@@ -1,0 +1,175 @@
+#pragma once
+
+// How a table holds each type of key. A form has two types and these functions:
+//
+//   probe    a key made ready for look-up; it may refer to the key it was prepared from
+//   stored   a key as the table keeps it
+//
+//   prepare(key, seed) -> probe      absorb(hasher, probe)            equal(stored, probe, arena)
+//   store(probe, arena) -> stored    recall(stored, arena) -> probe   load(stored, arena) -> key
+
+#include <topn/core/number.hpp>
+#include <topn/core/ownership.hpp>
+#include <topn/table/text_form.hpp>
+
+#include <functional>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// Any type with std::hash and ==.
+template <class Key>
+struct key_form {
+  static constexpr bool is_hashable = requires(const Key& key) {
+    std::hash<Key>{}(key);
+    key == key;
+  };
+  static_assert(is_hashable,
+                "topn: the group key has no hash; specialise std::hash and give it ==, or group "
+                "by(its members)");
+
+  using stored = Key;
+  using probe = const Key*;
+
+  static probe prepare(const Key& key, std::uint64_t /*seed*/) noexcept { return &key; }
+  static void absorb(hasher& hash, probe key) {
+    if constexpr (is_hashable) hash.absorb(is_any_nan(*key) ? 0 : std::hash<Key>{}(*key));
+  }
+  static bool equal(const Key& kept, probe key, const text_arena& /*arena*/) {
+    if (is_any_nan(kept) || is_any_nan(*key)) return is_any_nan(kept) && is_any_nan(*key);
+    if constexpr (is_hashable) return kept == *key;
+    return false;
+  }
+  static const Key& store(probe key, text_arena& /*arena*/) { return *key; }
+  static probe recall(const Key& kept, const text_arena& /*arena*/) noexcept { return &kept; }
+  static const Key& load(const Key& kept, const text_arena& /*arena*/) {
+    return kept;  // NOLINT(bugprone-return-const-ref-from-parameter)
+  }
+
+ private:
+  static bool is_any_nan([[maybe_unused]] const Key& key) noexcept {
+    if constexpr (std::floating_point<Key>) return is_nan(key);
+    return false;
+  }
+};
+
+/// Numbers are held as their bits. Both zeros are one key and so are all NaNs; the first one seen
+/// is the one that is shown.
+template <number_like Key>
+struct key_form<Key> {
+  using stored = bits_t<Key>;
+  using probe = stored;
+
+  static probe prepare(const Key& key, std::uint64_t /*seed*/) noexcept {
+    return std::bit_cast<stored>(key);
+  }
+  static void absorb(hasher& hash, probe key) noexcept { hash.absorb(identity(key)); }
+  static bool equal(stored kept, probe key, const text_arena& /*arena*/) noexcept {
+    return identity(kept) == identity(key);
+  }
+  static stored store(probe key, text_arena& /*arena*/) noexcept { return key; }
+  static probe recall(stored kept, const text_arena& /*arena*/) noexcept { return kept; }
+  static Key load(stored kept, const text_arena& /*arena*/) noexcept {
+    return std::bit_cast<Key>(kept);
+  }
+
+  /// Equal for equal keys, and neighbouring for neighbouring integers.
+  static std::uint64_t identity(stored bits) noexcept {
+    using Number = bare_number_t<Key>;
+    if constexpr (ieee_float<Number>) {
+      const stored magnitude = bits & ~sign_bit<Number>;
+      return magnitude > infinity_bits<Number> ? ~stored{0} : magnitude == 0 ? 0 : bits;
+    } else {
+      return static_cast<std::uint64_t>(std::bit_cast<Number>(bits));
+    }
+  }
+};
+
+template <>
+struct key_form<std::string> : text_form {};
+
+template <class Key>
+struct key_form<reversed_key<Key>> : key_form<Key> {
+  static auto prepare(const auto& key, std::uint64_t seed) {
+    if constexpr (reversed_like<decltype(key)>) {
+      return key_form<Key>::prepare(key.value, seed);
+    } else {
+      return key_form<Key>::prepare(key, seed);
+    }
+  }
+};
+
+template <class Key>
+struct key_form<std::optional<Key>> {
+  using inner = key_form<Key>;
+  using stored = std::optional<typename inner::stored>;
+  using probe = std::optional<typename inner::probe>;
+
+  TOPN_INLINE static probe prepare(const auto& key, std::uint64_t seed) {
+    return key ? probe(inner::prepare(*key, seed)) : probe();
+  }
+  TOPN_INLINE static void absorb(hasher& hash, const probe& key) {
+    if (key) return inner::absorb(hash, *key);
+    hash.absorb(root3_multiplier);
+  }
+  TOPN_INLINE static bool equal(const stored& kept, const probe& key, const text_arena& arena) {
+    return kept && key ? inner::equal(*kept, *key, arena) : !kept && !key;
+  }
+  static stored store(const probe& key, text_arena& arena) {
+    return key ? stored(inner::store(*key, arena)) : stored();
+  }
+  static probe recall(const stored& kept, const text_arena& arena) {
+    return kept ? probe(inner::recall(*kept, arena)) : probe();
+  }
+  static auto load(const stored& kept, const text_arena& arena) {
+    using Result = plain_t<std::optional<Key>>;
+    return kept ? Result(inner::load(*kept, arena)) : Result();
+  }
+};
+
+template <class Key, class Indices>
+struct composite_form;
+
+template <class Key, std::size_t... I>
+struct composite_form<Key, std::index_sequence<I...>> {
+  template <std::size_t J>
+  using part = key_form<std::tuple_element_t<J, Key>>;
+  using stored = std::tuple<typename part<I>::stored...>;
+  using probe = std::tuple<typename part<I>::probe...>;
+
+  TOPN_INLINE static probe prepare(const auto& key, std::uint64_t seed) {
+    return {part<I>::prepare(std::get<I>(key), seed)...};
+  }
+  TOPN_INLINE static void absorb(hasher& hash, const probe& key) {
+    (part<I>::absorb(hash, std::get<I>(key)), ...);
+  }
+  TOPN_INLINE static bool equal(const stored& kept, const probe& key, const text_arena& arena) {
+    return (unsigned{part<I>::equal(std::get<I>(kept), std::get<I>(key), arena)} & ...) != 0;
+  }
+  static stored store(const probe& key, text_arena& arena) {
+    return stored{part<I>::store(std::get<I>(key), arena)...};
+  }
+  static probe recall(const stored& kept, const text_arena& arena) {
+    return {part<I>::recall(std::get<I>(kept), arena)...};
+  }
+  static plain_t<Key> load(const stored& kept, const text_arena& arena) {
+    return plain_t<Key>{part<I>::load(std::get<I>(kept), arena)...};
+  }
+};
+
+template <tuple_like Key>
+struct key_form<Key> : composite_form<Key, std::make_index_sequence<std::tuple_size_v<Key>>> {};
+
+/// Whether a probe stays valid once the key that `project` returned as a `Projected` is gone.
+template <class Projected>
+inline constexpr bool outlives_key =
+    std::is_lvalue_reference_v<Projected> || number_like<Projected> || borrowed_text<Projected>;
+template <class... Ts>
+inline constexpr bool outlives_key<std::tuple<Ts...>> = (outlives_key<Ts> && ...);
+template <class A, class B>
+inline constexpr bool outlives_key<std::pair<A, B>> = outlives_key<A> && outlives_key<B>;
+template <class T>
+inline constexpr bool outlives_key<std::optional<T>> = outlives_key<T>;
+template <class T>
+inline constexpr bool outlives_key<reversed_key<T>> = outlives_key<T>;
+
+}  // namespace topn::detail::inline TOPN_TARGET

@@ -1,0 +1,159 @@
+#include <support/groups.hpp>
+#include <support/law.hpp>
+#include <topn/aggregations/count.hpp>
+#include <topn/aggregations/sum.hpp>
+#include <topn/combinators/group_by.hpp>
+#include <topn/combinators/top_groups.hpp>
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <string>
+
+using namespace topn;
+using namespace topn::test;
+
+namespace {
+
+constexpr auto itself = [](auto row) { return row; };
+
+struct colour {
+  int code;
+  auto operator<=>(const colour&) const = default;
+};
+
+}  // namespace
+
+template <>
+struct std::hash<colour> {
+  std::size_t operator()(colour c) const { return static_cast<std::size_t>(c.code % 7); }
+};
+
+TEST_CASE("integer keys of any pattern group in order of first appearance") {
+  using key = std::int64_t;
+  rng random(1);
+  const auto draw = [&](std::size_t limit) { return static_cast<key>(random.below(limit)); };
+  const std::vector<std::function<key(key)>> patterns = {
+      [&](key) { return draw(5); },
+      [&](key) { return draw(3000) - 1500; },
+      [&](key) { return draw(700) << 40; },
+      [&](key) { return static_cast<key>(random.bits()); },
+      [&](key i) { return i / 37 * 1'000'003; },
+      [&](key i) { return i % 2 == 0 ? i : -i; },
+      [&](key i) { return i == 2000 ? std::numeric_limits<key>::min() : draw(100); },
+      [&](key) { return draw(2) == 0 ? INT64_MAX - draw(9) : INT64_MIN + draw(9); },
+      [&](key) { return draw(100) == 0 ? draw(1 << 30) : 7; },
+  };
+  for (const auto& pattern : patterns) {
+    for (const std::size_t n : {0U, 1U, 30U, 5000U}) {
+      std::vector<key> rows(n);
+      for (std::size_t i = 0; i < n; ++i) rows[i] = pattern(static_cast<key>(i));
+      check_law(rows, group_by({}, count()), plain_groups(rows, itself, size_of));
+    }
+  }
+}
+
+TEST_CASE("tables beyond the cache agree with the reference, on any number of threads") {
+  rng random(2);
+  for (const std::int64_t step : {1, 1'000'003}) {
+    std::vector<std::int64_t> rows(150'000);
+    for (auto& row : rows) row = static_cast<std::int64_t>(random.below(100'000)) * step;
+    const auto expected = plain_groups(rows, itself, size_of);
+    for (const std::size_t threads : {1U, 2U, 7U}) {
+      CHECK(same(detail::aggregate_on(threads, rows, group_by({}, count())), expected));
+    }
+    auto best = expected;
+    std::ranges::sort(best, {},
+                      [](const auto& group) { return std::pair(~group.second, group.first); });
+    best.resize(500);
+    for (const std::size_t threads : {1U, 2U, 7U}) {
+      CHECK(same(detail::aggregate_on(threads, rows, top_groups(500, {}, count())), best));
+    }
+  }
+}
+
+TEST_CASE("text keys of every length differ by any one byte") {
+  std::vector<std::string> rows;
+  for (std::size_t length = 0; length < 50; ++length) {
+    for (const char filler : {'\0', 'a', '\xFF'}) {
+      for (std::size_t at = 0; at <= length; at += length < 18 ? 1 : 5) {
+        std::string key(length, filler);
+        if (at < length) key[at] = 'b';
+        rows.push_back(key);
+      }
+    }
+  }
+  rng random(3);
+  for (std::size_t i = 0, distinct = rows.size(); i < 2000; ++i) {
+    rows.push_back(rows[random.below(distinct)]);
+  }
+  check_law(rows, group_by({}, count()), plain_groups(rows, itself, size_of));
+}
+
+TEST_CASE("both zeros are one group and so are all NaNs, shown as first seen") {
+  using row = std::pair<double, int>;
+  const double nan = std::nan("7");
+  const std::vector<row> rows = {{nan, 1}, {-0.0, 4}, {1.5, 2}, {0.0, 7}, {-std::nan(""), 8}};
+  const std::vector<row> expected = {{-0.0, 11}, {1.5, 2}, {nan, 9}};
+  check_law(rows, group_by(element<0>, sum(element<1>)).sorted(), expected);
+}
+
+TEST_CASE("a composite key may mix text, optionals, users' types and reversed") {
+  using row = std::tuple<std::string, std::optional<short>, colour>;
+  rng random(4);
+  std::vector<row> rows(1500);
+  for (auto& [name, size, shade] : rows) {
+    name = std::string(random.below(3) * 10, 'x');
+    if (random.below(4) != 0) size = static_cast<short>(random.below(3));
+    shade.code = static_cast<int>(random.below(20));
+  }
+  auto expected = plain_groups(rows, itself, size_of);
+  std::ranges::sort(expected, {}, [](const auto& group) {
+    const auto& [name, size, shade] = group.first;
+    return std::tuple(name, -size.value_or(-1), shade);
+  });
+  const auto key = by(element<0>, reversed(element<1>), element<2>);
+  check_law(rows, group_by(key, count()).sorted(), expected);
+}
+
+TEST_CASE("groups nest, and a key may be computed") {
+  rng random(5);
+  std::vector<int> rows(2000);
+  for (int& row : rows) row = static_cast<int>(random.below(300));
+  const auto outer = [](int row) { return std::string(20, '-') + std::to_string(row % 40); };
+  const auto inner = [](int row) { return row % 3 == 0; };
+  const auto expected = plain_groups(
+      rows, outer, [&](const auto& members) { return plain_groups(members, inner, size_of); });
+  check_law(rows, group_by(outer, group_by(inner, count())), expected);
+}
+
+TEST_CASE("a state owns its keys, and find takes any form of one") {
+  auto words = make_accumulator<const char*>(group_by({}, count()));
+  std::string buffer = "07";
+  words.add(buffer.c_str());
+  buffer = "7";
+  words.add(buffer.c_str());
+  words.add("07");
+  CHECK(words.size() == 2);
+  CHECK(words.find("07") == 2U);
+  CHECK(words.find(std::string_view("7")) == 1U);
+  CHECK_FALSE(words.find(std::string("007")));
+  CHECK(words.result()[0].first == "07");
+
+  auto numbers = make_accumulator<int>(group_by({}, count()));
+  CHECK_FALSE(numbers.find(5));
+  numbers.add(5);
+  CHECK(numbers.find(5L) == 1U);
+  CHECK_FALSE(numbers.find((std::int64_t{1} << 32) + 5));
+}
+
+TEST_CASE("top_groups ranks results, and the smaller key wins a tie") {
+  using row = std::pair<std::string, int>;
+  const std::vector<row> rows = {{"d", 5}, {"b", 2}, {"c", 9}, {"b", 3}, {"a", 1}};
+  const auto total = sum(element<1>);
+  check_law(rows, top_groups(2, element<0>, total), std::vector<row>{{"c", 9}, {"b", 5}});
+  CHECK(same(aggregate(rows, bottom_groups(9, element<0>, total)),
+             std::vector<row>{{"a", 1}, {"b", 5}, {"d", 5}, {"c", 9}}));
+  CHECK(aggregate(rows, top_groups(0, element<0>, total)).empty());
+  CHECK_THROWS_AS((void)top_groups(-1, element<0>, total), error);
+}
