@@ -30,6 +30,8 @@ TOPN_INLINE std::uint64_t double_bits(const T& value) noexcept {
 
 class float_sum {
  public:
+  static constexpr bool is_bounded = true;  // Even a `long_sum` spans only the range of a double.
+
   float_sum() noexcept = default;
   float_sum(const float_sum& other) : value_(other.value_), tags_(other.tags_) {
     if (tags_.is_long) value_.wide = new long_sum(*other.value_.wide);
