@@ -4,6 +4,7 @@
 
 #include <topn/aggregations/count.hpp>
 #include <topn/aggregations/fold.hpp>
+#include <topn/aggregations/frequent.hpp>
 #include <topn/aggregations/mean.hpp>
 #include <topn/aggregations/sum.hpp>
 #include <topn/combinators/all.hpp>

@@ -1,0 +1,96 @@
+#pragma once
+
+// Keeps the long tail of a stream away from the counters of `frequent`.
+//
+// A key with no counter is known to weigh at most the summary's floor. Keys share cells, and a cell
+// holds room: how far below the floor all its keys are known to be. A row that fits in its cell's
+// room only uses some of it up, which takes no branch, no table and no eviction. A key with a
+// counter keeps its cell at no room, so that its rows always get through.
+
+#include <topn/core/batch.hpp>
+#include <topn/core/memory.hpp>
+
+#include <limits>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// `Room` is an unsigned type. Less room than there really is does no harm, so it saturates.
+template <class Room>
+class tail_filter {
+ public:
+  /// Until it has cells, every row gets through.
+  [[nodiscard]] bool is_active() const noexcept { return !rooms_.empty(); }
+
+  /// Makes about `bytes` of cells, with no room.
+  void activate(std::size_t bytes) {
+    const std::size_t cells = (std::min)(bytes / sizeof(Room), max_cells);
+    rooms_.assign((cells / stride + 1) * stride, 0);
+  }
+
+  void clear() noexcept { rooms_.clear(); }
+
+  [[nodiscard]] TOPN_INLINE std::uint32_t cell_of(std::uint64_t hash) const noexcept {
+    return static_cast<std::uint32_t>((hash >> 32) * rooms_.size() >> 32);
+  }
+
+  /// Takes a row's weight if it fits. If not, its key must get a counter.
+  TOPN_INLINE bool absorb(std::uint32_t cell, std::uint64_t weight) noexcept {
+    return absorb(rooms_[cell], weight);
+  }
+
+  /// `absorb` for at most `block_rows` rows. Lists those that got through, and returns how many.
+  template <class HashAt, class WeightAt>
+  std::size_t absorb_block(std::size_t count, std::uint32_t* through, HashAt hash_at,
+                           WeightAt weight_at) {
+    Room* const rooms = rooms_.data();
+    std::uint32_t cells[block_rows];
+    for (std::size_t i = 0; i < count; ++i) {
+      cells[i] = cell_of(hash_at(i));
+      prefetch(rooms + cells[i]);
+    }
+    std::size_t listed = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+      through[listed] = i;
+      listed += !absorb(rooms[cells[i]], weight_at(i));
+    }
+    return listed;
+  }
+
+  /// The floor has risen, so every cell gains that much room.
+  void raise(std::uint64_t rise) noexcept {
+    const Room gain = saturated(rise);
+    const auto fullest = static_cast<Room>(most - gain);
+    for (Room *next = rooms_.data(), *end = next + rooms_.size(); next != end; next += stride) {
+      for (std::size_t i = 0; i < stride; ++i) {
+        next[i] = static_cast<Room>((next[i] < fullest ? next[i] : fullest) + gain);
+      }
+    }
+  }
+
+  /// One of the cell's keys may be within `room` of the floor.
+  TOPN_INLINE void limit(std::uint32_t cell, std::uint64_t room) noexcept {
+    const Room had = rooms_[cell];
+    rooms_[cell] = room < had ? static_cast<Room>(room) : had;
+  }
+
+ private:
+  static constexpr Room most = (std::numeric_limits<Room>::max)();
+  static constexpr std::size_t max_cells = std::size_t{1} << 31;
+  /// Cells come in runs of a fixed length, which compilers turn into vector code even at -O2.
+  static constexpr std::size_t stride = 16 / sizeof(Room);
+
+  static Room saturated(std::uint64_t room) noexcept {
+    return room < most ? static_cast<Room>(room) : most;
+  }
+
+  TOPN_INLINE static bool absorb(Room& room, std::uint64_t weight) noexcept {
+    const std::uint64_t had = room;
+    const bool fits = had >= weight;
+    room = static_cast<Room>((had - weight) & (0 - std::uint64_t{fits}));
+    return fits;
+  }
+
+  large_vector<Room> rooms_;
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET

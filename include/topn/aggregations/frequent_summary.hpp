@@ -1,0 +1,259 @@
+#pragma once
+
+// The state of `frequent`: Misra-Gries counters that are evicted in batches, behind a filter.
+//
+// A key with no counter weighs at most `floor`. One with a counter weighs at most `floor` plus its
+// excess, and at least what was counted since it got the counter. A purge raises the floor, and
+// takes as much from the excess of more than `capacity` counters. With W the total weight, it
+// therefore always holds that
+//
+//   (capacity + 1) * floor + the sum of all excesses <= W
+//
+// So the floor, which limits the gap between bounds, is below W / capacity, and at most `capacity`
+// upper bounds are above that. Merging adds two such inequalities.
+
+#include <topn/aggregations/frequent_filter.hpp>
+#include <topn/table/key_table.hpp>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// `Weight` is std::uint64_t or double, and `Room` is the cell of its `tail_filter`.
+template <class Key, class Weight, class Room>
+class frequent_summary {
+ public:
+  using key_type = plain_t<Key>;
+  using weight_type = Weight;
+  using holds = Key;
+
+  explicit frequent_summary(std::size_t capacity)
+      : capacity_((std::min)(capacity, max_groups / 2)),
+        limit_(capacity_ + (std::max)(capacity_, min_spare_counters)) {}
+
+  [[nodiscard]] group_id size() const noexcept { return static_cast<group_id>(keys_.size()); }
+  [[nodiscard]] key_type key(group_id id) const { return keys_.key(id); }
+  [[nodiscard]] Weight lower(group_id id) const noexcept { return excess_[id] + deducted_[id]; }
+  [[nodiscard]] Weight upper(group_id id) const noexcept { return excess_[id] + floor_; }
+
+  /// Must be told of every weight before it is added. Throws `sum_overflow`, changing nothing.
+  TOPN_INLINE void add_to_total(Weight weight) { total_ = checked_sum(total_, weight); }
+
+  TOPN_INLINE static Weight checked_sum(Weight a, Weight b) {
+    const Weight sum = a + b;
+    if (is_whole ? sum < a : !is_valid(sum))
+      fail<sum_overflow>("frequent's total weight overflows");
+    return sum;
+  }
+
+  /// False for a negative, infinite or NaN weight.
+  static bool is_valid([[maybe_unused]] Weight weight) noexcept {
+    if constexpr (!is_whole) {
+      const auto bits = std::bit_cast<std::uint64_t>(weight);
+      return bits < infinity_bits<Weight> || bits == sign_bit<Weight>;
+    }
+    return true;
+  }
+
+  TOPN_INLINE void add(const auto& key, Weight weight) {
+    if (absorbs(key, weight)) return;
+    excess_[counter_of(key)] += weight;
+    if (size() >= limit_) purge();
+  }
+
+  /// Adds at most `block_rows` rows, whose keys stay valid.
+  template <class KeyAt, class WeightAt>
+  void add_block(std::size_t count, KeyAt key_at, WeightAt weight_at) {
+    if constexpr (is_whole) {
+      if (filter_.is_active()) {
+        std::uint32_t through[block_rows];
+        const std::size_t passed = filter_.absorb_block(
+            count, through, [&](std::size_t i) { return fixed_hash(key_at(i)); }, weight_at);
+        return count_block(
+            passed, [&](std::size_t i) -> decltype(auto) { return key_at(through[i]); },
+            [&](std::size_t i) { return weight_at(through[i]); });
+      }
+    }
+    count_block(count, key_at, weight_at);
+  }
+
+  void merge(frequent_summary&& later) {
+    if (size() == 0 && total_ == 0) {
+      *this = std::move(later);
+      return;
+    }
+    add_to_total(later.total_);
+    floor_ += later.floor_;
+    for (group_id id = 0; id < later.size(); ++id) {
+      const key_type key = later.key(id);
+      if (absorbs(key, later.excess_[id])) continue;
+      const group_id own = counter_of(key);
+      excess_[own] += later.excess_[id];
+      deducted_[own] += later.deducted_[id];
+    }
+    if (size() >= limit_) purge();
+  }
+
+  void clear() noexcept {
+    keys_.clear();
+    excess_.clear();
+    deducted_.clear();
+    cells_.clear();
+    filter_.clear();
+    floor_ = total_ = 0;
+  }
+
+  /// The filter is left out. It only spares later work, and comes back with the next purge.
+  void save(auto& out) const {
+    write_weight(out, total_);
+    write_weight(out, floor_);
+    out.write_varint(size());
+    for (group_id id = 0; id < size(); ++id) {
+      out.write(key(id));
+      write_weight(out, excess_[id]);
+      write_weight(out, deducted_[id]);
+    }
+  }
+
+  /// Fills an empty summary.
+  void load(auto& in) {
+    total_ = read_weight(in);
+    floor_ = read_weight(in);
+    Weight unclaimed = total_;
+    const auto claim = [&](Weight weight, std::size_t times) {
+      const bool fits = weight <= (is_whole ? unclaimed / static_cast<Weight>(times) : total_ * 2);
+      in.require(fits, "frequent's counters exceed its total weight");
+      unclaimed -= weight * static_cast<Weight>(times);
+    };
+    claim(floor_, capacity_ + 1);
+    const std::size_t count = in.read_count();
+    in.require(count < limit_, "frequent has more counters than its capacity allows");
+    for (group_id id = 0; id < count; ++id) {
+      in.require(counter_of(in.template read<key_type>()) == id, "a frequent key is repeated");
+      claim(excess_[id] = read_weight(in), 1);
+      deducted_[id] = read_weight(in);
+      in.require(deducted_[id] <= floor_, "a lower bound exceeds its upper bound");
+    }
+  }
+
+ private:
+  /// Rounding would make the filter's sums fall short, so floating weights go without it.
+  static constexpr bool is_whole = std::integral<Weight>;
+  /// A purge has fixed costs, which this many new counters repay.
+  static constexpr std::size_t min_spare_counters = 64;
+  /// About one in twenty rows of a long tail then reaches the table.
+  static constexpr std::size_t filter_bytes_per_counter = 16;
+  /// The table stays compact, as memory is what `frequent` is there to save.
+  static constexpr std::size_t slots_per_key = 4;
+  /// Excesses below this are ranked by counting them.
+  static constexpr std::size_t counted_excesses = 32;
+
+  /// The filter shapes the result, so it can't use the table's secret seed. Keys that were chosen
+  /// to collide only get through it.
+  TOPN_INLINE static std::uint64_t fixed_hash(const auto& key) {
+    hasher hash(root3_multiplier);
+    key_form<Key>::absorb(hash, key_form<Key>::prepare(key, root3_multiplier));
+    return hash.finish();
+  }
+
+  TOPN_INLINE bool absorbs([[maybe_unused]] const auto& key, [[maybe_unused]] Weight weight) {
+    if constexpr (is_whole) {
+      return filter_.is_active() && filter_.absorb(filter_.cell_of(fixed_hash(key)), weight);
+    }
+    return false;
+  }
+
+  TOPN_INLINE group_id counter_of(const auto& key) {
+    const group_id id = keys_.intern(keys_.prepare(key));
+    if (id == excess_.size()) grow_counters();
+    return id;
+  }
+
+  void grow_counters() {
+    excess_.resize(size());
+    deducted_.resize(size());
+  }
+
+  template <class KeyAt, class WeightAt>
+  void count_block(std::size_t count, KeyAt key_at, WeightAt weight_at) {
+    group_id ids[block_rows];
+    keys_.intern_block(count, ids, [&](std::size_t i) { return keys_.prepare(key_at(i)); });
+    grow_counters();
+    for_each_at(excess_, ids, count,
+                [&](Weight& excess, std::size_t i) { excess += weight_at(i); });
+    if (size() >= limit_) purge();
+  }
+
+  /// The greatest excess that more than `kept` counters reach.
+  [[nodiscard]] Weight excess_at_rank(std::size_t kept) const {
+    if constexpr (is_whole) {
+      std::size_t counts[counted_excesses + 1] = {};
+      for (const Weight excess : excess_) ++counts[(std::min<Weight>)(excess, counted_excesses)];
+      std::size_t reached = size();
+      for (std::size_t excess = 0; excess < counted_excesses; ++excess) {
+        if ((reached -= counts[excess]) <= kept) return excess;
+      }
+    }
+    std::vector<Weight> ranked(excess_.begin(), excess_.end());
+    const auto at = ranked.begin() + static_cast<std::ptrdiff_t>(kept);
+    std::nth_element(ranked.begin(), at, ranked.end(), std::greater<>());
+    return *at;
+  }
+
+  /// Raises the floor until at most `capacity` counters are above it, and drops the others.
+  TOPN_NOINLINE void purge() {
+    const Weight rise = excess_at_rank(capacity_);
+    floor_ += rise;
+    if constexpr (is_whole) raise_filter(rise);
+    std::vector<group_id> kept(size());
+    std::size_t count = 0;
+    for (group_id id = 0; id < size(); ++id) {
+      kept[count] = id;
+      count += excess_[id] > rise;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      excess_[i] = excess_[kept[i]] - rise;
+      deducted_[i] = deducted_[kept[i]] + rise;
+      if constexpr (is_whole) cells_[i] = cells_[kept[i]];
+    }
+    keys_.retain({kept.data(), count});
+    grow_counters();
+    cells_.resize(is_whole ? count : 0);
+  }
+
+  void raise_filter(Weight rise) {
+    if (!filter_.is_active()) filter_.activate(limit_ * filter_bytes_per_counter);
+    filter_.raise(rise);
+    for (auto id = static_cast<group_id>(cells_.size()); id < size(); ++id) {
+      cells_.push_back(filter_.cell_of(fixed_hash(key(id))));
+    }
+    for (group_id id = 0; id < size(); ++id) {
+      filter_.limit(cells_[id], rise - (std::min)(rise, excess_[id]));
+    }
+  }
+
+  static void write_weight(auto& out, Weight weight) {
+    if constexpr (is_whole) return out.write_varint(weight);
+    out.write(weight);
+  }
+
+  static Weight read_weight(auto& in) {
+    if constexpr (is_whole) {
+      return in.read_varint();
+    } else {
+      const auto weight = in.template read<Weight>();
+      in.require(is_valid(weight), "a weight is negative or not finite");
+      return weight;
+    }
+  }
+
+  key_table<Key, slots_per_key> keys_;
+  large_vector<Weight> excess_;
+  large_vector<Weight> deducted_;      // What purges have taken from each excess.
+  large_vector<std::uint32_t> cells_;  // Each key's cell in the filter, once it has seen a purge.
+  tail_filter<Room> filter_;
+  Weight floor_ = 0;
+  Weight total_ = 0;
+  std::size_t capacity_;
+  std::size_t limit_;  // The number of counters that sets off a purge.
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET
