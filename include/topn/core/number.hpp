@@ -8,6 +8,13 @@
 #include <bit>
 #include <cstdint>
 
+namespace topn::detail {
+
+/// Which end of the order is best. Public types are named by it, so it is the same under all flags.
+enum class direction : std::uint8_t { greatest, least };
+
+}  // namespace topn::detail
+
 namespace topn::detail::inline TOPN_TARGET {
 
 template <std::size_t Bytes>
@@ -60,9 +67,6 @@ constexpr bool is_nan(const T& value) noexcept {
     return is_nan(static_cast<double>(value));
   }
 }
-
-/// Which end of the order is best.
-enum class direction : std::uint8_t { greatest, least };
 
 constexpr direction opposite(direction best) noexcept {
   return best == direction::greatest ? direction::least : direction::greatest;
