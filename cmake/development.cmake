@@ -17,6 +17,13 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(topn_development INTERFACE -O2)
   endif()
   if(TOPN_SANITIZE)
+    # Clang's sanitizer runtime is a separate package, which the tests should not require.
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -fsanitize=${TOPN_SANITIZE} TOPN_SANITIZERS_LINK)
+  endif()
+  if(TOPN_SANITIZE AND NOT TOPN_SANITIZERS_LINK)
+    message(WARNING "This compiler can't link -fsanitize=${TOPN_SANITIZE}; building without it")
+  elseif(TOPN_SANITIZE)
     target_compile_options(topn_development INTERFACE
       -fsanitize=${TOPN_SANITIZE} -fno-sanitize-recover=all)
     target_link_options(topn_development INTERFACE -fsanitize=${TOPN_SANITIZE})

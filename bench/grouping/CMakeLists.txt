@@ -1,0 +1,16 @@
+find_path(TOPN_BOOST_INCLUDE boost/unordered/unordered_flat_map.hpp)
+find_package(absl CONFIG QUIET)
+
+add_library(grouping_peers OBJECT peer_std.cpp)
+target_link_libraries(grouping_peers PRIVATE topn_bench_peer)
+if(TOPN_BOOST_INCLUDE)
+  target_sources(grouping_peers PRIVATE peer_boost.cpp)
+  target_include_directories(grouping_peers SYSTEM PRIVATE ${TOPN_BOOST_INCLUDE})
+endif()
+if(absl_FOUND)
+  target_sources(grouping_peers PRIVATE peer_absl.cpp)
+  target_link_libraries(grouping_peers PUBLIC absl::flat_hash_map)
+endif()
+
+add_executable(bench_grouping main.cpp ours.cpp peak_memory.cpp workload.cpp)
+target_link_libraries(bench_grouping PRIVATE topn_development grouping_peers benchmark::benchmark)

@@ -1,0 +1,12 @@
+#include "peer.hpp"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace {
+
+template <class Key, class State>
+using map = absl::flat_hash_map<Key, State>;
+
+const bool entered = bench::enter("absl", bench::run_by_hand<map>);
+
+}  // namespace

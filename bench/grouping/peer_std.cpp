@@ -1,0 +1,12 @@
+#include "peer.hpp"
+
+#include <unordered_map>
+
+namespace {
+
+template <class Key, class State>
+using map = std::unordered_map<Key, State>;
+
+const bool entered = bench::enter("std", bench::run_by_hand<map>);
+
+}  // namespace
