@@ -4,7 +4,7 @@
 //
 // A key with no counter is known to weigh at most the summary's floor. Keys share cells, and a cell
 // holds room: how far below the floor all its keys are known to be. A row that fits in its cell's
-// room only uses some of it up, which takes no branch, no table and no eviction. A key with a
+// room only uses some of it up, and costs no insertion and no eviction. A key with a
 // counter keeps its cell at no room, so that its rows always get through.
 
 #include <topn/core/batch.hpp>
@@ -35,25 +35,25 @@ class tail_filter {
 
   /// Takes a row's weight if it fits. If not, its key must get a counter.
   TOPN_INLINE bool absorb(std::uint32_t cell, std::uint64_t weight) noexcept {
-    return absorb(rooms_[cell], weight);
+    return use_room(rooms_[cell], weight);
   }
 
-  /// `absorb` for at most `block_rows` rows. Lists those that got through, and returns how many.
-  template <class HashAt, class WeightAt>
-  std::size_t absorb_block(std::size_t count, std::uint32_t* through, HashAt hash_at,
-                           WeightAt weight_at) {
+  /// `absorb` for the listed rows of a block, with no branch. Returns those that got through,
+  /// listed in `rest`.
+  template <class CellAt, class WeightAt>
+  TOPN_NOINLINE std::span<const std::uint32_t> absorb_rows(std::span<const std::uint32_t> rows,
+                                                           std::uint32_t* rest, CellAt cell_at,
+                                                           WeightAt weight_at) {
     Room* const rooms = rooms_.data();
     std::uint32_t cells[block_rows];
-    for (std::size_t i = 0; i < count; ++i) {
-      cells[i] = cell_of(hash_at(i));
-      prefetch(rooms + cells[i]);
+    for (std::size_t i = 0; i < rows.size(); ++i) prefetch(rooms + (cells[i] = cell_at(rows[i])));
+    std::uint32_t* next = rest;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::uint32_t row = rows[i];
+      *next = row;
+      next += !use_room(rooms[cells[i]], weight_at(row));
     }
-    std::size_t listed = 0;
-    for (std::uint32_t i = 0; i < count; ++i) {
-      through[listed] = i;
-      listed += !absorb(rooms[cells[i]], weight_at(i));
-    }
-    return listed;
+    return {rest, next};
   }
 
   /// The floor has risen, so every cell gains that much room.
@@ -83,7 +83,7 @@ class tail_filter {
     return room < most ? static_cast<Room>(room) : most;
   }
 
-  TOPN_INLINE static bool absorb(Room& room, std::uint64_t weight) noexcept {
+  TOPN_INLINE static bool use_room(Room& room, std::uint64_t weight) noexcept {
     const std::uint64_t had = room;
     const bool fits = had >= weight;
     room = static_cast<Room>((had - weight) & (0 - std::uint64_t{fits}));

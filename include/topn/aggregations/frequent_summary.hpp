@@ -12,10 +12,18 @@
 // So the floor, which limits the gap between bounds, is below W / capacity, and at most `capacity`
 // upper bounds are above that. Merging adds two such inequalities.
 
+#include <topn/aggregations/frequent_counters.hpp>
 #include <topn/aggregations/frequent_filter.hpp>
-#include <topn/table/key_table.hpp>
+
+#include <array>
 
 namespace topn::detail::inline TOPN_TARGET {
+
+inline constexpr auto every_row = [] {
+  std::array<std::uint32_t, block_rows> rows{};
+  for (std::uint32_t i = 0; i < block_rows; ++i) rows[i] = i;
+  return rows;
+}();
 
 /// `Weight` is std::uint64_t or double, and `Room` is the cell of its `tail_filter`.
 template <class Key, class Weight, class Room>
@@ -26,13 +34,16 @@ class frequent_summary {
   using holds = Key;
 
   explicit frequent_summary(std::size_t capacity)
-      : capacity_((std::min)(capacity, max_groups / 2)),
-        limit_(capacity_ + (std::max)(capacity_, min_spare_counters)) {}
+      : capacity_((std::min)(capacity, max_capacity)),
+        limit_(capacity_ + (std::max)(capacity_, min_spare_counters)),
+        excess_(limit_) {}
 
-  [[nodiscard]] group_id size() const noexcept { return static_cast<group_id>(keys_.size()); }
-  [[nodiscard]] key_type key(group_id id) const { return keys_.key(id); }
-  [[nodiscard]] Weight lower(group_id id) const noexcept { return excess_[id] + deducted_[id]; }
-  [[nodiscard]] Weight upper(group_id id) const noexcept { return excess_[id] + floor_; }
+  [[nodiscard]] group_id size() const noexcept { return excess_.size(); }
+  [[nodiscard]] key_type key(group_id id) const { return excess_.key(id); }
+  [[nodiscard]] Weight lower(group_id id) const noexcept {
+    return excess_.count(id) + deducted_[id];
+  }
+  [[nodiscard]] Weight upper(group_id id) const noexcept { return excess_.count(id) + floor_; }
 
   /// Must be told of every weight before it is added. Throws `sum_overflow`, changing nothing.
   TOPN_INLINE void add_to_total(Weight weight) { total_ = checked_sum(total_, weight); }
@@ -54,25 +65,31 @@ class frequent_summary {
   }
 
   TOPN_INLINE void add(const auto& key, Weight weight) {
-    if (absorbs(key, weight)) return;
-    excess_[counter_of(key)] += weight;
-    if (size() >= limit_) purge();
+    if (!excess_.count_at_home(key, weight) && !absorbs(key, weight)) admit(key, weight, 0);
   }
 
-  /// Adds at most `block_rows` rows, whose keys stay valid.
+  /// Adds at most `block_rows` rows, whose keys stay valid. The counters and the filter each take
+  /// what they can, and whichever took more of the last block goes first.
   template <class KeyAt, class WeightAt>
   void add_block(std::size_t count, KeyAt key_at, WeightAt weight_at) {
+    std::uint32_t uncounted[block_rows];
+    std::uint32_t unabsorbed[block_rows];
+    row_list rows(every_row.data(), count);
+    if (!filter_first_) rows = excess_.count_rows(rows, uncounted, key_at, weight_at);
     if constexpr (is_whole) {
       if (filter_.is_active()) {
-        std::uint32_t through[block_rows];
-        const std::size_t passed = filter_.absorb_block(
-            count, through, [&](std::size_t i) { return fixed_hash(key_at(i)); }, weight_at);
-        return count_block(
-            passed, [&](std::size_t i) -> decltype(auto) { return key_at(through[i]); },
-            [&](std::size_t i) { return weight_at(through[i]); });
+        const std::size_t given = rows.size();
+        const auto cell_at = [this, key_at](std::size_t row) { return cell_of(key_at(row)); };
+        rows = filter_.absorb_rows(rows, unabsorbed, cell_at, weight_at);
+        const bool took_more = given - rows.size() > count / 2;
+        if (std::exchange(filter_first_, took_more))
+          rows = excess_.count_rows(rows, uncounted, key_at, weight_at);
       }
     }
-    count_block(count, key_at, weight_at);
+    // A purge in this loop makes new room, so each row tries the filter again.
+    for (const std::uint32_t row : rows) {
+      if (!absorbs(key_at(row), weight_at(row))) admit(key_at(row), weight_at(row), 0);
+    }
   }
 
   void merge(frequent_summary&& later) {
@@ -84,21 +101,18 @@ class frequent_summary {
     floor_ += later.floor_;
     for (group_id id = 0; id < later.size(); ++id) {
       const key_type key = later.key(id);
-      if (absorbs(key, later.excess_[id])) continue;
-      const group_id own = counter_of(key);
-      excess_[own] += later.excess_[id];
-      deducted_[own] += later.deducted_[id];
+      const Weight excess = later.excess_.count(id);
+      if (!absorbs(key, excess)) admit(key, excess, later.deducted_[id]);
     }
-    if (size() >= limit_) purge();
   }
 
   void clear() noexcept {
-    keys_.clear();
     excess_.clear();
     deducted_.clear();
     cells_.clear();
     filter_.clear();
     floor_ = total_ = 0;
+    filter_first_ = false;
   }
 
   /// The filter is left out. It only spares later work, and comes back with the next purge.
@@ -108,7 +122,7 @@ class frequent_summary {
     out.write_varint(size());
     for (group_id id = 0; id < size(); ++id) {
       out.write(key(id));
-      write_weight(out, excess_[id]);
+      write_weight(out, excess_.count(id));
       write_weight(out, deducted_[id]);
     }
   }
@@ -127,9 +141,9 @@ class frequent_summary {
     const std::size_t count = in.read_count();
     in.require(count < limit_, "frequent has more counters than its capacity allows");
     for (group_id id = 0; id < count; ++id) {
-      in.require(counter_of(in.template read<key_type>()) == id, "a frequent key is repeated");
-      claim(excess_[id] = read_weight(in), 1);
-      deducted_[id] = read_weight(in);
+      in.require(excess_.open(in.template read<key_type>()) == id, "a frequent key is repeated");
+      claim(excess_.count(id) = read_weight(in), 1);
+      deducted_.push_back(read_weight(in));
       in.require(deducted_[id] <= floor_, "a lower bound exceeds its upper bound");
     }
   }
@@ -141,58 +155,51 @@ class frequent_summary {
   static constexpr std::size_t min_spare_counters = 64;
   /// About one in twenty rows of a long tail then reaches the table.
   static constexpr std::size_t filter_bytes_per_counter = 16;
-  /// The table stays compact, as memory is what `frequent` is there to save.
-  static constexpr std::size_t slots_per_key = 4;
+  /// Ids and slots have 31 bits.
+  static constexpr std::size_t max_capacity = std::size_t{1} << 29;
   /// Excesses below this are ranked by counting them.
   static constexpr std::size_t counted_excesses = 32;
 
   /// The filter shapes the result, so it can't use the table's secret seed. Keys that were chosen
   /// to collide only get through it.
-  TOPN_INLINE static std::uint64_t fixed_hash(const auto& key) {
-    hasher hash(root3_multiplier);
-    key_form<Key>::absorb(hash, key_form<Key>::prepare(key, root3_multiplier));
-    return hash.finish();
+  [[nodiscard]] TOPN_INLINE std::uint32_t cell_of(const auto& key) const {
+    constexpr std::uint64_t seed = root3_multiplier;
+    return filter_.cell_of(excess_.hash(key_form<Key>::prepare(key, seed), seed));
   }
 
   TOPN_INLINE bool absorbs([[maybe_unused]] const auto& key, [[maybe_unused]] Weight weight) {
     if constexpr (is_whole) {
-      return filter_.is_active() && filter_.absorb(filter_.cell_of(fixed_hash(key)), weight);
+      return filter_.is_active() && filter_.absorb(cell_of(key), weight);
     }
     return false;
   }
 
-  TOPN_INLINE group_id counter_of(const auto& key) {
-    const group_id id = keys_.intern(keys_.prepare(key));
-    if (id == excess_.size()) grow_counters();
-    return id;
-  }
-
-  void grow_counters() {
-    excess_.resize(size());
-    deducted_.resize(size());
-  }
-
-  template <class KeyAt, class WeightAt>
-  void count_block(std::size_t count, KeyAt key_at, WeightAt weight_at) {
-    group_id ids[block_rows];
-    keys_.intern_block(count, ids, [&](std::size_t i) { return keys_.prepare(key_at(i)); });
-    grow_counters();
-    for_each_at(excess_, ids, count,
-                [&](Weight& excess, std::size_t i) { excess += weight_at(i); });
-    if (size() >= limit_) purge();
+  /// Adds to a key's counter, which it gets if it has none.
+  TOPN_NOINLINE void admit(const auto& key, Weight excess, Weight deducted) {
+    const group_id id = excess_.open(key);
+    excess_.count(id) += excess;
+    if (id == deducted_.size()) {
+      deducted_.push_back(deducted);
+      if (size() == limit_) purge();
+    } else if (deducted != 0) {
+      deducted_[id] += deducted;
+    }
   }
 
   /// The greatest excess that more than `kept` counters reach.
   [[nodiscard]] Weight excess_at_rank(std::size_t kept) const {
     if constexpr (is_whole) {
       std::size_t counts[counted_excesses + 1] = {};
-      for (const Weight excess : excess_) ++counts[(std::min<Weight>)(excess, counted_excesses)];
+      for (group_id id = 0; id < size(); ++id) {
+        ++counts[(std::min<Weight>)(excess_.count(id), counted_excesses)];
+      }
       std::size_t reached = size();
       for (std::size_t excess = 0; excess < counted_excesses; ++excess) {
         if ((reached -= counts[excess]) <= kept) return excess;
       }
     }
-    std::vector<Weight> ranked(excess_.begin(), excess_.end());
+    std::vector<Weight> ranked(size());
+    for (group_id id = 0; id < size(); ++id) ranked[id] = excess_.count(id);
     const auto at = ranked.begin() + static_cast<std::ptrdiff_t>(kept);
     std::nth_element(ranked.begin(), at, ranked.end(), std::greater<>());
     return *at;
@@ -200,22 +207,22 @@ class frequent_summary {
 
   /// Raises the floor until at most `capacity` counters are above it, and drops the others.
   TOPN_NOINLINE void purge() {
-    const Weight rise = excess_at_rank(capacity_);
+    const Weight rise = excess_at_rank(capacity_ + (limit_ - capacity_) / 4);
     floor_ += rise;
     if constexpr (is_whole) raise_filter(rise);
     std::vector<group_id> kept(size());
     std::size_t count = 0;
     for (group_id id = 0; id < size(); ++id) {
       kept[count] = id;
-      count += excess_[id] > rise;
+      count += excess_.count(id) > rise;
     }
-    for (std::size_t i = 0; i < count; ++i) {
-      excess_[i] = excess_[kept[i]] - rise;
-      deducted_[i] = deducted_[kept[i]] + rise;
-      if constexpr (is_whole) cells_[i] = cells_[kept[i]];
+    excess_.retain({kept.data(), count});
+    for (group_id id = 0; id < count; ++id) {
+      excess_.count(id) -= rise;
+      deducted_[id] = deducted_[kept[id]] + rise;
+      if constexpr (is_whole) cells_[id] = cells_[kept[id]];
     }
-    keys_.retain({kept.data(), count});
-    grow_counters();
+    deducted_.resize(count);
     cells_.resize(is_whole ? count : 0);
   }
 
@@ -223,10 +230,10 @@ class frequent_summary {
     if (!filter_.is_active()) filter_.activate(limit_ * filter_bytes_per_counter);
     filter_.raise(rise);
     for (auto id = static_cast<group_id>(cells_.size()); id < size(); ++id) {
-      cells_.push_back(filter_.cell_of(fixed_hash(key(id))));
+      cells_.push_back(cell_of(key(id)));
     }
     for (group_id id = 0; id < size(); ++id) {
-      filter_.limit(cells_[id], rise - (std::min)(rise, excess_[id]));
+      filter_.limit(cells_[id], rise - (std::min)(rise, excess_.count(id)));
     }
   }
 
@@ -245,15 +252,15 @@ class frequent_summary {
     }
   }
 
-  key_table<Key, slots_per_key> keys_;
-  large_vector<Weight> excess_;
+  std::size_t capacity_;
+  std::size_t limit_;  // The number of counters that sets off a purge.
+  counter_table<Key, Weight> excess_;
   large_vector<Weight> deducted_;      // What purges have taken from each excess.
   large_vector<std::uint32_t> cells_;  // Each key's cell in the filter, once it has seen a purge.
   tail_filter<Room> filter_;
   Weight floor_ = 0;
   Weight total_ = 0;
-  std::size_t capacity_;
-  std::size_t limit_;  // The number of counters that sets off a purge.
+  bool filter_first_ = false;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET
