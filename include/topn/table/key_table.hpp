@@ -11,8 +11,7 @@ namespace topn::detail::inline TOPN_TARGET {
 inline constexpr std::size_t max_groups = std::size_t{1} << 30;
 
 /// `Key` is an owned type; keys may be given in any of its forms. An empty table allocates nothing.
-/// A small, busy table spreads out to at most about `SlotsPerKey`.
-template <class Key, std::size_t SlotsPerKey = 64>
+template <class Key>
 class key_table {
  public:
   using form = key_form<Key>;
@@ -84,15 +83,6 @@ class key_table {
     rebuild_hashed(std::bit_ceil((std::max)(2 * count, min_slots)));
   }
 
-  /// Keeps only the keys with these ascending ids, and numbers them from 0 again.
-  void retain(std::span<const group_id> ids) {
-    text_arena texts;
-    for (std::size_t i = 0; i < ids.size(); ++i) keys_[i] = form::store(recall(ids[i]), texts);
-    keys_.erase(keys_.begin() + static_cast<std::ptrdiff_t>(ids.size()), keys_.end());
-    arena_.swap(texts);
-    rebuild(capacity());
-  }
-
   /// Forgets every key, keeping memory.
   void clear() noexcept {
     keys_.clear();
@@ -110,7 +100,7 @@ class key_table {
   static constexpr std::size_t min_slots = 16;
   /// A busy table spreads out until hardly any key is away from its home, while its slots fit the
   /// second-level cache beside the keys and states.
-  static constexpr std::size_t max_slots_per_key = SlotsPerKey;
+  static constexpr std::size_t max_slots_per_key = 64;
   static constexpr std::size_t max_sparse_slots = std::size_t{1} << 16;
 
   TOPN_INLINE static std::uint64_t hash(const probe& key, std::uint64_t seed) {
@@ -263,7 +253,7 @@ class key_table {
 
   TOPN_NOINLINE void rebuild(std::size_t slot_count) {
     if constexpr (may_be_direct) {
-      direct_ = !keys_.empty() && rebuild_direct(slot_count);
+      direct_ = rebuild_direct(slot_count);
       if (direct_) return set_capacity(slot_count);
     }
     rebuild_hashed(slot_count);
