@@ -7,10 +7,21 @@
 #include <topn/table/key_form.hpp>
 #include <topn/table/slots.hpp>
 
+#include <array>
+
 namespace topn::detail::inline TOPN_TARGET {
 
 /// The positions of some rows of a block.
 using row_list = std::span<const std::uint32_t>;
+
+inline row_list first_rows(std::size_t count) noexcept {
+  static constexpr auto positions = [] {
+    std::array<std::uint32_t, block_rows> all{};
+    for (std::uint32_t i = 0; i < block_rows; ++i) all[i] = i;
+    return all;
+  }();
+  return {positions.data(), count};
+}
 
 template <class Key, class Weight>
 class counter_table {

@@ -15,15 +15,7 @@
 #include <topn/aggregations/frequent_counters.hpp>
 #include <topn/aggregations/frequent_filter.hpp>
 
-#include <array>
-
 namespace topn::detail::inline TOPN_TARGET {
-
-inline constexpr auto every_row = [] {
-  std::array<std::uint32_t, block_rows> rows{};
-  for (std::uint32_t i = 0; i < block_rows; ++i) rows[i] = i;
-  return rows;
-}();
 
 /// `Weight` is std::uint64_t or double, and `Room` is the cell of its `tail_filter`.
 template <class Key, class Weight, class Room>
@@ -50,8 +42,9 @@ class frequent_summary {
 
   TOPN_INLINE static Weight checked_sum(Weight a, Weight b) {
     const Weight sum = a + b;
-    if (is_whole ? sum < a : !is_valid(sum))
+    if (is_whole ? sum < a : !is_valid(sum)) {
       fail<sum_overflow>("frequent's total weight overflows");
+    }
     return sum;
   }
 
@@ -74,7 +67,7 @@ class frequent_summary {
   void add_block(std::size_t count, KeyAt key_at, WeightAt weight_at) {
     std::uint32_t uncounted[block_rows];
     std::uint32_t unabsorbed[block_rows];
-    row_list rows(every_row.data(), count);
+    row_list rows = first_rows(count);
     if (!filter_first_) rows = excess_.count_rows(rows, uncounted, key_at, weight_at);
     if constexpr (is_whole) {
       if (filter_.is_active()) {
@@ -82,8 +75,9 @@ class frequent_summary {
         const auto cell_at = [this, key_at](std::size_t row) { return cell_of(key_at(row)); };
         rows = filter_.absorb_rows(rows, unabsorbed, cell_at, weight_at);
         const bool took_more = given - rows.size() > count / 2;
-        if (std::exchange(filter_first_, took_more))
+        if (std::exchange(filter_first_, took_more)) {
           rows = excess_.count_rows(rows, uncounted, key_at, weight_at);
+        }
       }
     }
     // A purge in this loop makes new room, so each row tries the filter again.
@@ -131,10 +125,10 @@ class frequent_summary {
   void load(auto& in) {
     total_ = read_weight(in);
     floor_ = read_weight(in);
-    Weight unclaimed = total_;
+    Weight unclaimed = is_whole ? total_ : 2 * total_;  // Floating sums differ by their rounding.
     const auto claim = [&](Weight weight, std::size_t times) {
-      const bool fits = weight <= (is_whole ? unclaimed / static_cast<Weight>(times) : total_ * 2);
-      in.require(fits, "frequent's counters exceed its total weight");
+      in.require(weight <= unclaimed / static_cast<Weight>(times),
+                 "frequent's counters exceed its total weight");
       unclaimed -= weight * static_cast<Weight>(times);
     };
     claim(floor_, capacity_ + 1);
@@ -153,6 +147,8 @@ class frequent_summary {
   static constexpr bool is_whole = std::integral<Weight>;
   /// A purge has fixed costs, which this many new counters repay.
   static constexpr std::size_t min_spare_counters = 64;
+  /// Keeping more spare counters through a purge would make purges too frequent.
+  static constexpr std::size_t spares_per_survivor = 4;
   /// About one in twenty rows of a long tail then reaches the table.
   static constexpr std::size_t filter_bytes_per_counter = 16;
   /// Ids and slots have 31 bits.
@@ -205,9 +201,10 @@ class frequent_summary {
     return *at;
   }
 
-  /// Raises the floor until at most `capacity` counters are above it, and drops the others.
+  /// Raises the floor, and drops the counters that are no longer above it. A few more than
+  /// `capacity` stay, so that the listed keys are not those that come and go.
   TOPN_NOINLINE void purge() {
-    const Weight rise = excess_at_rank(capacity_ + (limit_ - capacity_) / 4);
+    const Weight rise = excess_at_rank(capacity_ + (limit_ - capacity_) / spares_per_survivor);
     floor_ += rise;
     if constexpr (is_whole) raise_filter(rise);
     std::vector<group_id> kept(size());
