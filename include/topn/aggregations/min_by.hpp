@@ -1,0 +1,111 @@
+#pragma once
+
+#include <topn/core/aggregation.hpp>
+#include <topn/select/extremes.hpp>
+
+namespace topn {
+namespace detail {
+
+template <class Row>
+struct best_row_state {
+  using holds = owned_t<Row>;
+  std::optional<holds> row;
+};
+
+}  // namespace detail
+
+/// The type of `min_by(...)` and `max_by(...)`.
+template <detail::direction Best, projection Key, comparator Comp>
+class best_row_t {
+  using ranking_type = detail::ranking<Best, Key, Comp>;
+  template <class Row>
+  using state = detail::best_row_state<Row>;
+
+ public:
+  constexpr best_row_t(Key key, Comp comp) : ranking_{std::move(key), std::move(comp)} {}
+
+  template <class Row>
+  [[nodiscard]] static state<Row> start() noexcept {
+    return {};
+  }
+
+  template <class Row, class Given>
+  TOPN_INLINE void add(state<Row>& kept, Given&& row) const {
+    const auto& key = ranking_.template key_of<Row>(row);
+    if (!detail::is_present(key)) return;
+    if (kept.row && !ranking_.template before<Row>(key, ranking_.template key_of<Row>(*kept.row)))
+      return;
+    kept.row.emplace(detail::reshape<detail::owned_t<Row>>(std::forward<Given>(row)));
+  }
+
+  /// Copies one row at most.
+  template <class Row>
+  TOPN_ENTRY void add_batch(state<Row>& kept, const batch auto& rows) const {
+    if (rows.size() == 0) return;
+    std::size_t best = 0;
+    if constexpr (detail::ranks_by_number<ranking_type, Row>) {
+      best = detail::with_numbers<Row>(ranking_, rows, [](const auto& numbers) {
+        return detail::best_position<detail::lead_t<ranking_type, Row>::best>(numbers);
+      });
+    } else {
+      for (std::size_t i = 1; i < rows.size(); ++i) {
+        // The best key so far is projected once for all the rows that fail to beat it.
+        const auto& bar = ranking_.template key_of<Row>(rows[best]);
+        const auto beats = [&](const auto& key) {
+          return detail::is_present(key) &&
+                 (!detail::is_present(bar) || ranking_.template before<Row>(key, bar));
+        };
+        while (i < rows.size() && !beats(ranking_.template key_of<Row>(rows[i]))) ++i;
+        if (i < rows.size()) best = i;
+      }
+    }
+    add(kept, rows[best]);
+  }
+
+  template <class Row>
+  TOPN_ENTRY void merge(state<Row>& kept, state<Row>&& later) const {
+    if (later.row) add(kept, std::move(*later.row));
+  }
+
+  template <class Row>
+  [[nodiscard]] static std::optional<detail::owned_t<Row>> result(state<Row> kept) {
+    return std::move(kept.row);
+  }
+
+  template <class Row>
+  static void describe(auto& shape) {
+    shape.kind(ranking_type::best == detail::direction::greatest ? "max_by" : "min_by");
+    shape.template type<detail::owned_t<Row>>();
+  }
+
+  template <class Row>
+  TOPN_ENTRY static void save(auto& out, const state<Row>& kept) {
+    out.write(kept.row);
+  }
+
+  template <class Row>
+  TOPN_ENTRY [[nodiscard]] state<Row> load(auto& in) const {
+    state<Row> kept{in.template read<std::optional<detail::owned_t<Row>>>()};
+    in.require(!kept.row || detail::is_present(ranking_.template key_of<Row>(*kept.row)),
+               "the kept row has no key");
+    return kept;
+  }
+
+ private:
+  [[no_unique_address]] ranking_type ranking_;
+};
+
+/// The row with the least key under `comp`, as a std::optional that is empty if there is none. Of
+/// rows that tie, the earliest wins. Takes one pass, in vectors for numeric keys.
+template <projection Key = std::identity, comparator Comp = std::less<>>
+[[nodiscard]] constexpr auto min_by(Key key = {}, Comp comp = {}) {
+  return best_row_t<detail::direction::least, Key, Comp>(std::move(key), std::move(comp));
+}
+
+/// Likewise the row with the greatest key.
+template <projection Key = std::identity, comparator Comp = std::less<>>
+[[nodiscard]] constexpr auto max_by(Key key = {}, Comp comp = {}) {
+  return best_row_t<detail::direction::greatest, Key, Comp>(std::move(key), std::move(comp));
+}
+
+}  // namespace topn

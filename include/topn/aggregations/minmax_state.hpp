@@ -1,0 +1,101 @@
+#pragma once
+
+// The states of `minimum`, `maximum` and `minmax`.
+
+#include <topn/core/order.hpp>
+#include <topn/select/lead.hpp>
+
+#include <limits>
+
+namespace topn::detail {
+
+/// The least and the greatest number so far, in two integers that are updated without a branch.
+/// `low > high` means that no number has come, and any number then replaces both.
+template <class Value>
+class number_bounds {
+  using Number = bare_number_t<Value>;
+  using Bits = bits_t<Number>;
+  static constexpr bool is_float = ieee_float<Number>;
+  using Code = std::conditional_t<is_float, std::make_signed_t<Bits>, lane_t<Number>>;
+  static constexpr Code max_code = (std::numeric_limits<Code>::max)();
+  static constexpr Code min_code = (std::numeric_limits<Code>::min)();
+
+ public:
+  template <bool Least, bool Greatest>
+  TOPN_INLINE void add(const Value& value) noexcept {
+    const Code bits = std::bit_cast<Code>(value);
+    Code code = bits, as_low = bits, as_high = bits;
+    if constexpr (is_float) {
+      if (is_nan(bare_number(value))) [[unlikely]] {
+        // The first NaN is remembered, by magnitude and sign, in codes that no number has.
+        if (!empty()) return;
+        low_ = bits & max_code;
+        high_ = min_code + (bits < 0 ? 2 : 1);
+        return;
+      }
+      // The codes of -0.0 and 0.0 are -1 and 0. Neither may replace the other.
+      code = flip_negative(bits);
+      as_low = code + (code == -1);
+      as_high = code - (code == 0);
+    }
+    low_ = as_low < low_ ? code : low_;
+    high_ = as_high > high_ ? code : high_;
+  }
+
+  [[nodiscard]] TOPN_INLINE bool empty() const noexcept {
+    return is_float ? high_ == min_code : low_ > high_;
+  }
+  [[nodiscard]] TOPN_INLINE Value least() const noexcept { return value_of(low_); }
+  [[nodiscard]] TOPN_INLINE Value greatest() const noexcept { return value_of(high_); }
+
+ private:
+  /// Between a floating number's bits and an integer that orders as the number does.
+  TOPN_INLINE static Code flip_negative(Code bits) noexcept {
+    return bits ^ ((bits >> (8 * sizeof(Code) - 1)) & max_code);
+  }
+
+  [[nodiscard]] TOPN_INLINE Value value_of(Code code) const noexcept {
+    if constexpr (is_float) {
+      const Code nan = high_ == min_code + 2 ? low_ | min_code : low_;
+      return std::bit_cast<Value>(low_ > high_ ? nan : flip_negative(code));
+    } else {
+      return std::bit_cast<Value>(code);
+    }
+  }
+
+  Code low_ = max_code;
+  Code high_ = min_code;
+};
+
+/// The same for values of any type. It keeps only the ends that are asked for.
+template <class Value>
+class value_bounds {
+ public:
+  using holds = Value;
+
+  template <bool Least, bool Greatest, class Given>
+  TOPN_INLINE void add(const Given& value) {
+    if constexpr (Least) keep<direction::least>(low_, value);
+    if constexpr (Greatest) keep<direction::greatest>(high_, value);
+  }
+
+  [[nodiscard]] bool empty() const noexcept { return !low_ && !high_; }
+  [[nodiscard]] const Value& least() const noexcept { return *low_; }
+  [[nodiscard]] const Value& greatest() const noexcept { return *high_; }
+
+ private:
+  template <direction Best, class Given>
+  TOPN_INLINE static void keep(std::optional<Value>& kept, const Given& value) {
+    if (!kept || ranks_before<Best>(value, *kept)) kept = reshape<Value>(value);
+  }
+
+  std::optional<Value> low_, high_;
+};
+
+template <class Row, class Value>
+struct minmax_state {
+  using holds = Value;
+  std::conditional_t<number_like<Value>, number_bounds<Value>, value_bounds<Value>> bounds;
+};
+
+}  // namespace topn::detail

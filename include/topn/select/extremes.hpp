@@ -1,0 +1,158 @@
+#pragma once
+
+// The least and the greatest of many numbers, in one pass.
+
+#include <topn/select/number_source.hpp>
+
+#include <array>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// The best number at one end of the order.
+template <class T>
+struct extreme {
+  /// Its ordinal. If there is only NaN, that of the worst number.
+  bits_t<T> rank = worst_ordinal<T>;
+  /// The start of the stretch in which it first occurs.
+  std::size_t stretch = 0;
+
+  TOPN_INLINE void keep(bits_t<T> other, std::size_t its_stretch) noexcept {
+    stretch = other > rank ? its_stretch : stretch;
+    rank = (std::max)(rank, other);
+  }
+};
+
+/// Lanes are reduced to one number after this many bytes: seldom enough to cost nothing, and often
+/// enough that the search for a position is short.
+inline constexpr std::size_t stretch_bytes = std::size_t{16} << 10;
+
+/// Independent vectors in flight, to cover the latency of a comparison.
+inline constexpr std::size_t extreme_vectors = 4;
+
+/// Whether the processor's own floating comparisons can be trusted. Linking with -ffast-math makes
+/// it read subnormal numbers as zero.
+template <class T, class Isa>
+TOPN_INLINE bool compares_exactly() noexcept {
+  static constexpr bits_t<T> least_subnormal = 1;
+  auto probe = vec<T, Isa>::splat(0);
+  probe.keep_max(
+      vec<bits_t<T>, Isa>::splat(*static_cast<const volatile bits_t<T>*>(&least_subnormal))
+          .template as<T>());
+  return probe.template as<bits_t<T>>()[0] != 0;
+}
+
+template <class T, class Isa, bool Native, direction... Bests>
+TOPN_INLINE auto extremes_by_lane(number_array<T> numbers, std::size_t size) noexcept {
+  constexpr std::size_t step = extreme_vectors * vec<T, Isa>::lanes;
+  constexpr std::size_t stretch = stretch_bytes / sizeof(T);
+  std::array<extreme<T>, sizeof...(Bests)> found;
+  for (std::size_t first = 0; first < size; first += stretch) {
+    [&](auto&&... best) TOPN_KERNEL {
+      const std::size_t end = (std::min)(size, first + stretch);
+      for (std::size_t i = first; i + step < end; i += step) (best.add({numbers.at(i)}), ...);
+      (best.add({numbers.at(end - step)}), ...);  // The last step overlaps.
+      std::size_t side = 0;
+      (found[side++].keep(best.reduce(), first), ...);
+    }(best_lanes<Bests, T, Isa, extreme_vectors, Native>()...);
+  }
+  return found;
+}
+
+/// The extreme in each of the directions.
+template <class T, direction... Bests>
+std::array<extreme<T>, sizeof...(Bests)> find_extremes(number_array<T> numbers,
+                                                       std::size_t size) noexcept {
+  return dispatch([=]<class Isa>(Isa) TOPN_KERNEL {
+    if constexpr (!vec<T, Isa>::is_scalar) {
+      if (size >= extreme_vectors * vec<T, Isa>::lanes) {
+        if constexpr (ieee_float<T> && std::same_as<Isa, avx2_isa>) {
+          if (compares_exactly<T, Isa>())
+            return extremes_by_lane<T, Isa, true, Bests...>(numbers, size);
+        }
+        return extremes_by_lane<T, Isa, !ieee_float<T>, Bests...>(numbers, size);
+      }
+    }
+    std::array<extreme<T>, sizeof...(Bests)> found;
+    for (std::size_t i = 0; i < size; ++i) {
+      std::size_t side = 0;
+      (found[side++].keep(ordinal<Bests>(numbers[i]), i), ...);
+    }
+    return found;
+  });
+}
+
+/// Where an extreme of these numbers first occurs; 0 if all are NaN.
+template <direction Best, class T>
+std::size_t position_of(extreme<T> best, number_array<T> numbers, std::size_t size) noexcept {
+  using Bits = bits_t<T>;
+  // A floating zero is looked for with either sign.
+  const auto mask = static_cast<Bits>(
+      ieee_float<T> && best.rank == sign_bit<T> ? sign_bit<T> - 1 : ~std::uint64_t{0});
+  const Bits wanted = std::bit_cast<Bits>(number_with<Best, T>(best.rank)) & mask;
+  return dispatch([=]<class Isa>(Isa) TOPN_KERNEL -> std::size_t {
+    using V = vec<Bits, Isa>;
+    std::size_t i = best.stretch;
+    if constexpr (!V::is_scalar) {
+      const auto matches = [&](const V& bits)
+                               TOPN_KERNEL { return (bits & V::splat(mask)) == V::splat(wanted); };
+      for (; size >= 64 && i < size; i += 64) {
+        const std::size_t start = (std::min)(i, size - 64);
+        const std::uint64_t word = bits_of_64<Bits, Isa>(numbers.at(start), matches);
+        if (word != 0) return start + static_cast<std::size_t>(std::countr_zero(word));
+      }
+    }
+    for (; i < size; ++i) {
+      if ((std::bit_cast<Bits>(numbers[i]) & mask) == wanted) return i;
+    }
+    return 0;
+  });
+}
+
+/// Calls `f(numbers, first, count)` on consecutive arrays that make up the source.
+template <class T, class F>
+TOPN_INLINE void for_each_array(const number_source<T>& source, const F& f) {
+  const std::size_t piece = source.gather ? block_rows : source.size;
+  T room[block_rows];
+  for (std::size_t first = 0; first < source.size; first += piece) {
+    const std::size_t count = (std::min)(piece, source.size - first);
+    f(source.fetch(first, count, room), first, count);
+  }
+}
+
+/// The position of the best of one or more numbers; of the earliest, if several tie.
+template <direction Best, class T>
+std::size_t best_position(const number_source<T>& source) {
+  std::size_t position = 0;
+  bits_t<T> rank = 0;
+  for_each_array(source, [&](number_array<T> numbers, std::size_t first, std::size_t count) {
+    const extreme<T> best = find_extremes<T, Best>(numbers, count)[0];
+    if (best.rank <= rank) return;
+    const std::size_t found = position_of<Best>(best, numbers, count);
+    if (ordinal<Best>(numbers[found]) <= rank) return;  // All are NaN.
+    rank = best.rank;
+    position = first + found;
+  });
+  return position;
+}
+
+/// The very number that an extreme stands for: the earliest zero, or NaN, with its own bits.
+template <direction Best, class T>
+T value_of(extreme<T> best, number_array<T> numbers, std::size_t size) noexcept {
+  if constexpr (ieee_float<T>) {
+    if (best.rank == sign_bit<T> || best.rank == worst_ordinal<T>)
+      return numbers[position_of<Best>(best, numbers, size)];
+  }
+  return number_with<Best, T>(best.rank);
+}
+
+/// Calls `f` on a few of the numbers, among which are the extremes of all in the given directions.
+template <direction... Bests, class T, class F>
+void for_each_extreme(const number_source<T>& source, const F& f) {
+  for_each_array(source, [&](number_array<T> numbers, std::size_t /*first*/, std::size_t count) {
+    const auto found = find_extremes<T, Bests...>(numbers, count);
+    std::size_t side = 0;
+    (f(value_of<Bests>(found[side++], numbers, count)), ...);
+  });
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET

@@ -1,0 +1,115 @@
+#pragma once
+
+// Most comparisons of keys are settled by one number: the key itself, a tuple's first member, or
+// the first eight bytes of a text. That number is the key's lead.
+
+#include <topn/core/order.hpp>
+#include <topn/select/gate.hpp>
+
+#include <cstring>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// One type for each representation, so that `long`, `long long` and enums share their kernels.
+template <class T>
+using lane_t = std::conditional_t<
+    ieee_float<T>, T,
+    std::conditional_t<std::is_signed_v<T>, std::make_signed_t<bits_t<T>>, bits_t<T>>>;
+
+/// A key with a better lead is better. If `Exact`, keys with equal leads also tie.
+template <direction Best, class Number, bool Exact>
+struct lead {
+  using number = Number;
+  static constexpr direction best = Best;
+  static constexpr bool is_exact = Exact;
+
+  Number value;
+
+  [[nodiscard]] TOPN_INLINE std::uint64_t rank() const noexcept { return ordinal<Best>(value); }
+  [[nodiscard]] TOPN_INLINE lead<Best, Number, false> inexact() const noexcept { return {value}; }
+
+  /// Passes the lead of every key that beats one whose lead has the rank `bar`, or ties with it if
+  /// `inclusive`.
+  static gate above(std::uint64_t bar, bool inclusive) noexcept {
+    return gate_above<Best, Number>(bar, inclusive || !Exact);
+  }
+};
+
+/// The lead of a key of which nothing is known.
+using no_lead = lead<direction::greatest, std::uint8_t, false>;
+
+/// The first eight bytes, padded with zeros, as a number that orders as they do.
+TOPN_INLINE std::uint64_t text_prefix(const char* text, std::size_t size) noexcept {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(text);
+  const auto four_at = [](const unsigned char* at) -> std::uint64_t {
+    return std::uint32_t{at[0]} << 24 | std::uint32_t{at[1]} << 16 | std::uint32_t{at[2]} << 8 |
+           at[3];
+  };
+  // Overlapping reads cover each length without a loop.
+  if (size >= 4) [[likely]] {
+    const std::size_t rest = (std::min<std::size_t>)(size, 8) - 4;
+    return four_at(bytes) << 32 | four_at(bytes + rest) << (32 - 8 * rest);
+  }
+  if (size == 0) return 0;
+  const auto one_at = [&](std::size_t i) { return std::uint64_t{bytes[i]} << (56 - 8 * i); };
+  return one_at(0) | one_at(size / 2) | one_at(size - 1);
+}
+
+/// The lead of a key in the library's own order.
+template <direction Best, class Key>
+TOPN_INLINE auto standard_lead(const Key& key) noexcept {
+  if constexpr (number_like<Key>) {
+    using Number = lane_t<bare_number_t<Key>>;
+    return lead<Best, Number, true>{std::bit_cast<Number>(bare_number(key))};
+  } else if constexpr (reversed_like<Key>) {
+    return standard_lead<opposite(Best)>(key.value);
+  } else if constexpr (text_like<Key>) {
+    const std::string_view text = as_text(key);
+    return lead<Best, std::uint64_t, false>{text_prefix(text.data(), text.size())};
+  } else if constexpr (optional_like<Key>) {
+    return lead<direction::greatest, std::uint64_t, false>{key ? standard_lead<Best>(*key).rank()
+                                                               : 0};
+  } else if constexpr (requires { requires tuple_like<Key> && std::tuple_size<Key>::value != 0; }) {
+    return standard_lead<Best>(std::get<0>(key)).inexact();
+  } else {
+    return no_lead{};
+  }
+}
+
+/// The lead of a present key under `Ranking`.
+template <class Ranking, class Key>
+TOPN_INLINE auto lead_of([[maybe_unused]] const Key& key) noexcept {
+  if constexpr (Ranking::is_standard) {
+    return standard_lead<Ranking::best>(present(key));
+  } else {
+    return no_lead{};
+  }
+}
+
+/// The key of a `Row` under `Ranking`, and its lead.
+template <class Ranking, class Row>
+using ranking_key_t = key_t<decltype(Ranking::key), Row>;
+
+template <class Ranking, class Row>
+using lead_t = decltype(lead_of<Ranking>(std::declval<const ranking_key_t<Ranking, Row>&>()));
+
+/// Every `Row` has a key, and it is one number in the library's own order.
+template <class Ranking, class Row>
+concept ranks_by_number =
+    lead_t<Ranking, Row>::is_exact && !optional_like<ranking_key_t<Ranking, Row>>;
+
+/// Whether the present key `key` beats `bar`, or ties with it if `inclusive`.
+template <class Row, class Ranking>
+TOPN_INLINE bool clears(const Ranking& ranking, const auto& key, const auto& bar, bool inclusive) {
+  return inclusive ? !ranking.template before<Row>(bar, key)
+                   : ranking.template before<Row>(key, bar);
+}
+
+/// Whether the row `a` is strictly better than `b`. Both must have a key.
+template <class Row, class Ranking>
+TOPN_INLINE bool row_before(const Ranking& ranking, const auto& a, const auto& b) {
+  return ranking.template before<Row>(ranking.template key_of<Row>(a),
+                                      ranking.template key_of<Row>(b));
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET
