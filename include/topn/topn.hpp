@@ -6,7 +6,11 @@
 #include <topn/aggregations/fold.hpp>
 #include <topn/aggregations/frequent.hpp>
 #include <topn/aggregations/mean.hpp>
+#include <topn/aggregations/min_by.hpp>
+#include <topn/aggregations/minmax.hpp>
 #include <topn/aggregations/sum.hpp>
+#include <topn/aggregations/top.hpp>
+#include <topn/aggregations/top_k.hpp>
 #include <topn/combinators/all.hpp>
 #include <topn/combinators/group_by.hpp>
 #include <topn/combinators/then.hpp>
@@ -15,7 +19,11 @@
 #include <topn/combinators/where.hpp>
 #include <topn/core/accumulator.hpp>
 #include <topn/run/aggregate.hpp>
+#include <topn/run/indices.hpp>
 #include <topn/run/parallel.hpp>
+#include <topn/run/zip.hpp>
+#include <topn/select/bounded_heap.hpp>
+#include <topn/select/partial_sort.hpp>
 #include <topn/wire/encode.hpp>
 #include <topn/wire/reducer.hpp>
 #include <topn/wire/split.hpp>
