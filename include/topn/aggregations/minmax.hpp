@@ -51,9 +51,7 @@ class minmax_t {
 
   template <class Row, class Value>
   TOPN_INLINE static void merge(state<Row, Value>& kept, const state<Row, Value>& later) {
-    if (later.bounds.empty()) return;
-    if constexpr (wants_least) take(kept, later.bounds.least());
-    if constexpr (wants_greatest) take(kept, later.bounds.greatest());
+    kept.bounds.merge(later.bounds);
   }
 
   template <class Row, class Value>

@@ -24,7 +24,7 @@ class number_bounds {
   template <bool Least, bool Greatest>
   TOPN_INLINE void add(const Value& value) noexcept {
     const Code bits = std::bit_cast<Code>(value);
-    Code code = bits, as_low = bits, as_high = bits;
+    Code code = bits;
     if constexpr (is_float) {
       if (is_nan(bare_number(value))) [[unlikely]] {
         // The first NaN is remembered, by magnitude and sign, in codes that no number has.
@@ -33,13 +33,17 @@ class number_bounds {
         high_ = min_code + (bits < 0 ? 2 : 1);
         return;
       }
-      // The codes of -0.0 and 0.0 are -1 and 0. Neither may replace the other.
       code = flip_negative(bits);
-      as_low = code + (code == -1);
-      as_high = code - (code == 0);
     }
-    low_ = as_low < low_ ? code : low_;
-    high_ = as_high > high_ ? code : high_;
+    widen(code, code);
+  }
+
+  TOPN_INLINE void merge(const number_bounds& later) noexcept {
+    if (is_float && later.low_ > later.high_) [[unlikely]] {
+      if (empty()) *this = later;
+    } else {
+      widen(later.low_, later.high_);
+    }
   }
 
   [[nodiscard]] TOPN_INLINE bool empty() const noexcept {
@@ -49,6 +53,17 @@ class number_bounds {
   [[nodiscard]] TOPN_INLINE Value greatest() const noexcept { return value_of(high_); }
 
  private:
+  TOPN_INLINE void widen(Code low, Code high) noexcept {
+    Code as_low = low, as_high = high;
+    if constexpr (is_float) {
+      // The codes of -0.0 and 0.0 are -1 and 0. Neither may replace the other.
+      as_low += low == -1;
+      as_high -= high == 0;
+    }
+    low_ = as_low < low_ ? low : low_;
+    high_ = as_high > high_ ? high : high_;
+  }
+
   /// Between a floating number's bits and an integer that orders as the number does.
   TOPN_INLINE static Code flip_negative(Code bits) noexcept {
     return bits ^ ((bits >> (8 * sizeof(Code) - 1)) & max_code);
@@ -79,6 +94,11 @@ class value_bounds {
     if constexpr (Greatest) keep<direction::greatest>(high_, value);
   }
 
+  void merge(const value_bounds& later) {
+    if (later.low_) keep<direction::least>(low_, *later.low_);
+    if (later.high_) keep<direction::greatest>(high_, *later.high_);
+  }
+
   [[nodiscard]] bool empty() const noexcept { return !low_ && !high_; }
   [[nodiscard]] const Value& least() const noexcept { return *low_; }
   [[nodiscard]] const Value& greatest() const noexcept { return *high_; }
@@ -95,6 +115,7 @@ class value_bounds {
 template <class Row, class Value>
 struct minmax_state {
   using holds = Value;
+  static constexpr bool is_bounded = true;
   std::conditional_t<number_like<Value>, number_bounds<Value>, value_bounds<Value>> bounds;
 };
 
