@@ -2,6 +2,7 @@
 
 #include <topn/aggregations/frequent_summary.hpp>
 #include <topn/core/shape.hpp>
+#include <topn/select/best_rows.hpp>
 
 namespace topn {
 
@@ -82,22 +83,19 @@ class frequent_t {
   template <class Summary>
   TOPN_ENTRY [[nodiscard]] auto result(const Summary& summary) const {
     using Total = typename Summary::weight_type;
-    // Greater is better: the higher upper bound, then the higher lower bound, then the earlier key.
-    std::vector<std::tuple<Total, Total, group_id>> ranks;
-    ranks.reserve(summary.size());
-    for (group_id id = 0; id < summary.size(); ++id) {
-      ranks.emplace_back(summary.upper(id), summary.lower(id), ~id);
+    std::vector<Total> uppers(summary.size());
+    for (group_id id = 0; id < summary.size(); ++id) uppers[id] = summary.upper(id);
+    detail::local_shortlist<> best;
+    if (capacity_ != 0) {
+      const detail::ranking<detail::direction::greatest, std::identity, std::less<>> highest{};
+      detail::list_best<Total>(highest, std::span<const Total>(uppers), {capacity_}, best);
     }
-    const auto end =
-        ranks.begin() + static_cast<std::ptrdiff_t>((std::min)(capacity_, ranks.size()));
-    std::nth_element(ranks.begin(), end, ranks.end(), std::greater<>());
-    ranks.erase(end, ranks.end());
-    std::sort(ranks.begin(), ranks.end(), std::greater<>());
-
     std::vector<heavy_hitter<typename Summary::key_type, Total>> hitters;
-    hitters.reserve(ranks.size());
-    for (const auto& [upper, lower, id] : ranks)
-      hitters.push_back({summary.key(~id), lower, upper});
+    detail::reserve_large(hitters, best.size());
+    for (const detail::candidate& listed : best) {
+      const auto id = static_cast<group_id>(listed.position);
+      hitters.push_back({summary.key(id), summary.lower(id), uppers[id]});
+    }
     return hitters;
   }
 
