@@ -21,6 +21,7 @@
 #include <topn/run/aggregate.hpp>
 #include <topn/run/indices.hpp>
 #include <topn/run/parallel.hpp>
+#include <topn/run/window.hpp>
 #include <topn/run/zip.hpp>
 #include <topn/select/bounded_heap.hpp>
 #include <topn/select/partial_sort.hpp>
