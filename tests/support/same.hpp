@@ -32,7 +32,7 @@ bool same(const A& a, const B& b) {
     }(std::make_index_sequence<std::tuple_size_v<A>>{});
   } else if constexpr (requires { a.fields(); }) {
     return same(a.fields(), b.fields());
-  } else if constexpr (requires { a.min, a.max; }) {
+  } else if constexpr (std::is_aggregate_v<A> && requires { a.min, a.max; }) {
     const auto& [least, greatest] = b;
     return same(a.min, least) && same(a.max, greatest);
   } else if constexpr (requires { a.rank, a.row; }) {
