@@ -1,0 +1,6 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_executable(mpi_orders mpi_orders.cpp)
+  target_link_libraries(mpi_orders PRIVATE topn_development MPI::MPI_CXX)
+endif()
