@@ -1,0 +1,13 @@
+add_library(streams_peer_deque OBJECT peer_deque.cpp)
+target_link_libraries(streams_peer_deque PRIVATE topn_bench_peer)
+add_executable(bench_window window.cpp)
+target_link_libraries(bench_window PRIVATE topn_development streams_peer_deque)
+
+find_path(BOOST_FLAT_MAP_DIR boost/unordered/unordered_flat_map.hpp)
+if(BOOST_FLAT_MAP_DIR)
+  add_library(streams_peer_sketch OBJECT peer_sketch.cpp)
+  target_include_directories(streams_peer_sketch SYSTEM PRIVATE ${BOOST_FLAT_MAP_DIR})
+  target_link_libraries(streams_peer_sketch PRIVATE topn_bench_peer)
+  add_executable(bench_frequent frequent.cpp)
+  target_link_libraries(bench_frequent PRIVATE topn_development streams_peer_sketch)
+endif()
