@@ -1,0 +1,53 @@
+#pragma once
+
+#include <topn/io/member.hpp>
+
+namespace topn::detail::inline TOPN_TARGET::files {
+
+/// Learns a file's notation from the values that have only one reading.
+class notation_evidence {
+ public:
+  void add(const member_type& type, std::string_view text) {
+    if (type.kind == member_kind::number && type.check(text) != reading::bad) {
+      const notation marks = marks_in(text);
+      if (marks.decimal == marks.grouping) return;
+      decimal_.add(marks.decimal);
+      grouping_.add(marks.grouping);
+    } else if (type.kind == member_kind::date) {
+      using enum io::date_order;
+      io::date day{};
+      const bool is_day_first = parse_date(text, day_first, day) == reading::ok;
+      const bool is_month_first = parse_date(text, month_first, day) == reading::ok;
+      if (is_day_first != is_month_first) dates_.add(is_day_first ? day_first : month_first);
+    }
+  }
+
+  /// What the options say, and otherwise what all the evidence agrees on.
+  [[nodiscard]] notation conclude(const io::options& options) const noexcept {
+    notation style{decimal_.agreed(), decimal_.agreed() != 0 ? grouping_.agreed() : '\0',
+                   options.dates != io::date_order::unknown ? options.dates : dates_.agreed()};
+    if (options.decimal != 0) style = {options.decimal, other_mark(options.decimal), style.dates};
+    return style;
+  }
+
+ private:
+  /// `T{}` is no opinion.
+  template <class T>
+  struct poll {
+    T last{};
+    bool is_split = false;
+
+    void add(T opinion) noexcept {
+      if (opinion == T{}) return;
+      is_split = is_split || (last != T{} && last != opinion);
+      last = opinion;
+    }
+    [[nodiscard]] T agreed() const noexcept { return is_split ? T{} : last; }
+  };
+
+  poll<char> decimal_;
+  poll<char> grouping_;
+  poll<io::date_order> dates_;
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET::files
