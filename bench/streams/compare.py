@@ -24,10 +24,9 @@ def figures(*command: str | Path) -> list[list[str]]:
 def duckdb_ns(stream: Path, keys: str, capacity: int) -> float:
     """approx_top_k keeps three counters for each key that it lists."""
     column = "UBIGINT" if keys == "integer" else "VARCHAR"
-    script = (
-        f"CREATE TABLE t AS FROM read_csv('{stream.name}', header=false, columns={{k: '{column}'}});"
-        "SET threads=1;\n.timer on\n" + f"SELECT len(approx_top_k(k, {capacity // 3})) FROM t;\n" * 3
-    )
+    source = f"read_csv('{stream.name}', header=false, columns={{k: '{column}'}})"
+    query = f"SELECT len(approx_top_k(k, {capacity // 3})) FROM t;\n"
+    script = f"CREATE TABLE t AS FROM {source}; SET threads=1;\n.timer on\n{query * 3}"
     output = subprocess.check_output(["duckdb"], input=script, text=True, cwd=stream.parent)
     return statistics.median(map(float, re.findall(r"real ([\d.]+)", output))) * 1e9 / ROWS
 
@@ -57,10 +56,10 @@ def frequent_section(programs: Path) -> str:
     return f"""
 `aggregate(keys, frequent(capacity))` on one thread, over {ROWS:,} rows drawn from 100 million keys
 with a power law of the given skew. Strings have 6 to 20 letters. The sketch is the design of Apache
-DataSketches' frequent items (Misra–Gries, purged by a sampled median), written for this comparison on
-`boost::unordered_flat_map`; it is not their code. Our capacity is chosen to fit the sketch's memory,
-and both list that many keys. The gap is `upper - lower`. DuckDB runs `approx_top_k` on a table in
-memory, with as many counters as our capacity.
+DataSketches' frequent items (Misra–Gries, purged by a sampled median), written for this comparison
+on `boost::unordered_flat_map`; it is not their code. Our capacity is chosen to fit the sketch's
+memory, and both list that many keys. The gap is `upper - lower`. DuckDB runs `approx_top_k` on a
+table in memory, with as many counters as our capacity.
 
 {table(header, rows)}
 
@@ -74,8 +73,8 @@ def window_section(programs: Path) -> str:
         for kind, length, ours, theirs in figures(programs / "bench_window")
     ]
     return f"""
-`make_window(n, minmax())` with a result after every row of random input, beside two monotonic queues
-on `std::deque`:
+`make_window(n, minmax())` with a result after every row of random input, beside two monotonic
+queues on `std::deque`:
 
 {table(["Values", "Window", "ns a row", "× deque"], rows)}
 """

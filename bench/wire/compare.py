@@ -21,7 +21,14 @@ def main() -> None:
         + [f"{float(each) / float(build):.2f}" for each in times]
         for job, count, size, build, *times in jobs
     ]
-    header = ["Job", "Rows a group", "Bytes a group", "Build, ms", "Encode / build", "Decode / build"]
+    header = [
+        "Job",
+        "Rows a group",
+        "Bytes a group",
+        "Build, ms",
+        "Encode / build",
+        "Decode / build",
+    ]
     replace_section(
         "wire",
         f"""
