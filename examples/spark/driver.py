@@ -78,10 +78,9 @@ def text_by_split(batches: Iterable[Any]) -> Iterator[tuple[str, bytes]]:
     from pyarrow import ListArray, compute
 
     for batch in batches:
-        runs = compute.call_function("run_end_encode", [batch["split"]])
+        runs = compute.run_end_encode(batch["split"])
         lines = ListArray.from_arrays([0, *runs.run_ends.to_pylist()], batch["line"])
-        texts = compute.call_function("binary_join", [lines, b"\n"])
-        for split, text in zip(runs.values, texts, strict=True):
+        for split, text in zip(runs.values, compute.binary_join(lines, b"\n"), strict=True):
             yield split.as_py(), text.as_py() + b"\n"
 
 

@@ -30,6 +30,8 @@ struct top_state {
   using row_type = Row;
   using holds = owned_t<Row>;
   static constexpr bool is_fixed = K != std::dynamic_extent;
+  /// Small enough for a window to keep one for each row.
+  static constexpr bool is_bounded = K <= insertion_limit;
   static constexpr std::size_t max_pending = is_fixed ? (std::min)(K, max_fixed_pending) : SIZE_MAX;
   /// The sorted rows, the pending ones, and room to merge the two.
   static constexpr std::size_t capacity = is_fixed && K > insertion_limit ? 2 * K + max_pending : K;
