@@ -24,7 +24,9 @@ class number_bounds {
   template <bool Least, bool Greatest>
   TOPN_INLINE void add(const Value& value) noexcept {
     const Code bits = std::bit_cast<Code>(value);
-    Code code = bits;
+    const Code code = is_float ? flip_negative(bits) : bits;
+    // Once a few numbers have come, most change nothing, and two branches are the cheapest test.
+    if (code >= low_ && code <= high_) [[likely]] return;
     if constexpr (is_float) {
       if (is_nan(bare_number(value))) [[unlikely]] {
         // The first NaN is remembered, by magnitude and sign, in codes that no number has.
@@ -33,7 +35,6 @@ class number_bounds {
         high_ = min_code + (bits < 0 ? 2 : 1);
         return;
       }
-      code = flip_negative(bits);
     }
     widen(code, code);
   }

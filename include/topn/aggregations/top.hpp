@@ -1,5 +1,6 @@
 #pragma once
 
+#include <topn/aggregations/top_column.hpp>
 #include <topn/aggregations/top_keeper.hpp>
 #include <topn/core/shape.hpp>
 
@@ -92,6 +93,12 @@ class top_t {
   template <class Row>
   static void clear(state<Row>& kept) noexcept {
     kept.clear();
+  }
+
+  template <class Row>
+    requires(K == std::dynamic_extent && Ties == detail::ties::earliest && !std::same_as<Row, bool>)
+  TOPN_ENTRY [[nodiscard]] static auto column() {
+    return detail::top_column<Row, top_t>();
   }
 
   /// False if a row with this key would be rejected.

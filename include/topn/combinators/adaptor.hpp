@@ -29,33 +29,38 @@ struct pass_step {
 /// The inner aggregation's column, behind a step.
 template <class Column>
 struct adapted_column {
-  Column inner;
+  using cell = typename Column::cell;
+  [[no_unique_address]] Column inner;
 
+  [[nodiscard]] cell start(const auto& outer) const { return inner.start(outer.inner()); }
   void grow(const auto& outer, std::size_t groups) { inner.grow(outer.inner(), groups); }
   template <class Given>
-  TOPN_INLINE void add(const auto& outer, group_id id, Given&& row) {
-    outer.step().one(std::forward<Given>(row), [&]<class R>(R&& output) {
-      inner.add(outer.inner(), id, std::forward<R>(output));
+  TOPN_INLINE void add(const auto& outer, cell& own, group_id id, Given&& row) {
+    outer.step().one(std::forward<Given>(row), [&]<class R>(R&& output) TOPN_INLINE_LAMBDA {
+      inner.add(outer.inner(), own, id, std::forward<R>(output));
     });
   }
   template <class Outer, class Rows>
-  void add_batch(const Outer& outer, const group_id* ids, const Rows& rows) {
+  void add_batch(const Outer& outer, auto cells, const group_id* ids, const Rows& rows) {
     if constexpr (Outer::template is_batchable<batch_row_t<Rows>>) {
       outer.step().many(ids, rows, [&](const group_id* own_ids, const auto& output) {
-        inner.add_batch(outer.inner(), own_ids, output);
+        inner.add_batch(outer.inner(), cells, own_ids, output);
       });
     } else {
-      for (std::size_t i = 0; i < rows.size(); ++i) add(outer, ids[i], rows[i]);
+      for (std::size_t i = 0; i < rows.size(); ++i) add(outer, cells(ids[i]), ids[i], rows[i]);
     }
   }
   template <class State>
-  void merge(const auto& outer, group_id id, State&& later) {
-    inner.merge(outer.inner(), id, std::forward<State>(later));
+  void merge(const auto& outer, cell& own, group_id id, State&& later) {
+    inner.merge(outer.inner(), own, id, std::forward<State>(later));
   }
-  [[nodiscard]] decltype(auto) state(const auto& outer, group_id id) const {
-    return inner.state(outer.inner(), id);
+  [[nodiscard]] decltype(auto) state(const auto& outer, const cell& own, group_id id) const {
+    return inner.state(outer.inner(), own, id);
   }
-  [[nodiscard]] auto take(const auto& outer, group_id id) { return inner.take(outer.inner(), id); }
+  [[nodiscard]] auto take(const auto& outer, cell& own, group_id id) {
+    return inner.take(outer.inner(), own, id);
+  }
+  void expect(group_id id) const noexcept { inner.expect(id); }
   void clear() noexcept { inner.clear(); }
 };
 
@@ -81,7 +86,7 @@ class adaptor {
   template <class Given>
   TOPN_INLINE void add(auto& state, Given&& row) const {
     step_.one(std::forward<Given>(row),
-              [&]<class R>(R&& output) { agg_.add(state, std::forward<R>(output)); });
+              [&]<class R>(R&& output) TOPN_INLINE_LAMBDA { agg_.add(state, std::forward<R>(output)); });
   }
 
   template <batch Rows>

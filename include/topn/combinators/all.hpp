@@ -11,7 +11,7 @@ namespace detail::inline TOPN_TARGET {
 /// Calls `f(index)` for each index below `N`, in order.
 template <std::size_t N, class F>
 TOPN_INLINE void for_each_index(F&& f) {
-  with_indices<N>([&](auto... i) { (f(i), ...); });
+  with_indices<N>([&](auto... i) TOPN_INLINE_LAMBDA { (f(i), ...); });
 }
 
 /// The tuple of `f(index)` for each index below `N`, evaluated in order.
@@ -32,7 +32,7 @@ TOPN_INLINE void share_row(const std::tuple<Aggs...>& /*aggs*/, Given&& row, Add
   using Row = std::remove_cvref_t<Given>;
   constexpr std::size_t count = sizeof...(Aggs);
   if constexpr (deep_copyable<Row> || std::is_lvalue_reference_v<Given>) {
-    for_each_index<count>([&](auto i) { add(i, std::as_const(row)); });
+    for_each_index<count>([&](auto i) TOPN_INLINE_LAMBDA { add(i, std::as_const(row)); });
   } else {
     const auto takes = []<std::size_t I>(std::integral_constant<std::size_t, I>) {
       return std::bool_constant<takes_row<std::tuple_element_t<I, std::tuple<Aggs...>>,
@@ -56,29 +56,43 @@ template <class Row, class... Aggs>
 struct all_column {
   static constexpr std::size_t count = sizeof...(Aggs);
   using State = std::tuple<state_t<Aggs, Row>...>;
+  using cell = std::tuple<typename column_t<Aggs, Row>::cell...>;
   std::tuple<column_t<Aggs, Row>...> columns;
 
+  [[nodiscard]] cell start(const auto& all) const {
+    return tuple_of<count>([&](auto i) { return get<i>(columns).start(get<i>(all.aggs)); });
+  }
   void grow(const auto& all, std::size_t groups) {
     for_each_index<count>([&](auto i) { get<i>(columns).grow(get<i>(all.aggs), groups); });
   }
   template <class Given>
-  TOPN_INLINE void add(const auto& all, group_id id, Given&& row) {
-    share_row<State>(all.aggs, std::forward<Given>(row), [&]<class R>(auto i, R&& shared) {
-      get<i>(columns).add(get<i>(all.aggs), id, std::forward<R>(shared));
+  TOPN_INLINE void add(const auto& all, cell& own, group_id id, Given&& row) {
+    const auto add_to = [&]<class R>(auto i, R&& shared) TOPN_INLINE_LAMBDA {
+      get<i>(columns).add(get<i>(all.aggs), get<i>(own), id, std::forward<R>(shared));
+    };
+    share_row<State>(all.aggs, std::forward<Given>(row), add_to);
+  }
+  void add_batch(const auto& all, auto cells, const group_id* ids, const auto& rows) {
+    for_each_index<count>([&]<std::size_t I>(std::integral_constant<std::size_t, I>) {
+      const auto part = [cells](group_id id) -> auto& { return get<I>(cells(id)); };
+      get<I>(columns).add_batch(get<I>(all.aggs), part, ids, rows);
     });
   }
-  void add_batch(const auto& all, const group_id* ids, const auto& rows) {
-    for_each_index<count>([&](auto i) { get<i>(columns).add_batch(get<i>(all.aggs), ids, rows); });
+  void merge(const auto& all, cell& own, group_id id, State&& later) {
+    for_each_index<count>([&](auto i) {
+      get<i>(columns).merge(get<i>(all.aggs), get<i>(own), id, std::move(get<i>(later)));
+    });
   }
-  void merge(const auto& all, group_id id, State&& later) {
-    for_each_index<count>(
-        [&](auto i) { get<i>(columns).merge(get<i>(all.aggs), id, std::move(get<i>(later))); });
+  [[nodiscard]] State state(const auto& all, const cell& own, group_id id) const {
+    return tuple_of<count>(
+        [&](auto i) { return get<i>(columns).state(get<i>(all.aggs), get<i>(own), id); });
   }
-  [[nodiscard]] State state(const auto& all, group_id id) const {
-    return tuple_of<count>([&](auto i) { return get<i>(columns).state(get<i>(all.aggs), id); });
+  [[nodiscard]] State take(const auto& all, cell& own, group_id id) {
+    return tuple_of<count>(
+        [&](auto i) { return get<i>(columns).take(get<i>(all.aggs), get<i>(own), id); });
   }
-  [[nodiscard]] State take(const auto& all, group_id id) {
-    return tuple_of<count>([&](auto i) { return get<i>(columns).take(get<i>(all.aggs), id); });
+  void expect(group_id id) const noexcept {
+    for_each_index<count>([&](auto i) { get<i>(columns).expect(id); });
   }
   void clear() noexcept {
     for_each_index<count>([&](auto i) { get<i>(columns).clear(); });
@@ -100,7 +114,7 @@ struct all_t {
 
   template <class State, class Given>
   TOPN_INLINE void add(State& state, Given&& row) const {
-    detail::share_row<State>(aggs, std::forward<Given>(row), [&]<class R>(auto i, R&& shared) {
+    detail::share_row<State>(aggs, std::forward<Given>(row), [&]<class R>(auto i, R&& shared) TOPN_INLINE_LAMBDA {
       get<i>(aggs).add(get<i>(state), std::forward<R>(shared));
     });
   }
@@ -147,7 +161,9 @@ struct all_t {
     detail::for_each_index<count>([&](auto i) { detail::clear<Row>(get<i>(aggs), get<i>(state)); });
   }
 
+  /// Where no aggregation has a column of its own, the default serves them all in one loop.
   template <class Row>
+    requires(!std::same_as<detail::column_t<Aggs, Row>, detail::state_column<Row, Aggs>> || ...)
   TOPN_ENTRY [[nodiscard]] auto column() const {
     return detail::all_column<Row, Aggs...>{
         detail::tuple_of<count>([&](auto i) { return detail::make_column<Row>(get<i>(aggs)); })};

@@ -20,10 +20,20 @@ struct grouped_state {
   /// One group in a result.
   using entry = std::pair<plain_t<key_type>, result_t<Agg, Row>>;
 
-  key_table<key_type> table;
+  key_table<key_type, typename column_t<Agg, Row>::cell> table;
   column_t<Agg, Row> column;
 
   [[nodiscard]] group_id size() const noexcept { return static_cast<group_id>(table.size()); }
+
+  [[nodiscard]] decltype(auto) state_at(const Agg& agg, group_id id) const {
+    return column.state(agg, table.cell(id), id);
+  }
+  [[nodiscard]] inner_state take(const Agg& agg, group_id id) {
+    return column.take(agg, table.cell(id), id);
+  }
+  void merge_into(const Agg& agg, group_id id, inner_state&& later) {
+    column.merge(agg, table.cell(id), id, std::move(later));
+  }
 
   /// The order of keys in results, which `reversed` turns.
   static bool key_before(const plain_t<key_type>& a, const plain_t<key_type>& b) {
@@ -50,7 +60,7 @@ class grouping {
   template <class State, class Given>
   TOPN_INLINE void add(State& state, Given&& row) const {
     const group_id id = open(state, project(key_, row));
-    state.column.add(agg_, id, std::forward<Given>(row));
+    state.column.add(agg_, state.table.cell(id), id, std::forward<Given>(row));
   }
 
   template <class State, batch Rows>
@@ -66,16 +76,11 @@ class grouping {
   void add_block(State& state, const Rows& rows, group_id* ids) const {
     auto& table = state.table;
     if constexpr (outlives_key<projected_t<Key, batch_row_t<Rows>>>) {
-      table.intern_block(rows.size(), ids, [&table, &key = key_, rows](std::size_t i) {
-        return table.prepare(project(key, rows[i]));
-      });
+      open_block(state, rows.size(), ids, prober<State, Rows>{key_, rows, table.seed()});
     } else {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        ids[i] = table.intern(table.prepare(project(key_, rows[i])));
-      }
+      for (std::size_t i = 0; i < rows.size(); ++i) ids[i] = open(state, project(key_, rows[i]));
     }
-    state.column.grow(agg_, table.size());
-    state.column.add_batch(agg_, ids, rows);
+    state.column.add_batch(agg_, table.cells(), ids, rows);
   }
 
   template <class State>
@@ -96,11 +101,10 @@ class grouping {
   void merge_block(State& state, State& later, const auto& groups, group_id* ids) const {
     const std::size_t count = groups.size();
     const auto group = [&](std::size_t i) { return groups.begin()[static_cast<int>(i)]; };
-    state.table.intern_block(count, ids,
+    open_block(state, count, ids,
                              [&](std::size_t i) { return later.table.recall(group(i)); });
-    state.column.grow(agg_, state.size());
     for (std::size_t i = 0; i < count; ++i) {
-      state.column.merge(agg_, ids[i], later.column.take(agg_, group(i)));
+      state.merge_into(agg_, ids[i], later.take(agg_, group(i)));
     }
   }
 
@@ -139,7 +143,7 @@ class grouping {
       const auto key = state.table.key(id);
       State& piece = pieces[piece_of(key)];
       const group_id place = open(piece, key);
-      piece.column.merge(agg_, place, typename State::inner_state(state.column.state(agg_, id)));
+      piece.merge_into(agg_, place, typename State::inner_state(state.state_at(agg_, id)));
     }
     return pieces;
   }
@@ -149,7 +153,7 @@ class grouping {
     out.write_varint(state.size());
     for (group_id id = 0; id < state.size(); ++id) out.write(state.table.key(id));
     for (group_id id = 0; id < state.size(); ++id) {
-      detail::save(agg_, out, state.column.state(agg_, id));
+      detail::save(agg_, out, state.state_at(agg_, id));
     }
   }
 
@@ -164,13 +168,12 @@ class grouping {
       const std::size_t count = (std::min)(block_rows, groups - before);
       for (std::size_t i = 0; i < count; ++i) keys[i].emplace(in.template read<Plain>());
       group_id ids[block_rows];
-      state.table.intern_block(count, ids,
+      open_block(state, count, ids,
                                [&](std::size_t i) { return state.table.prepare(*keys[i]); });
       in.require(state.size() == before + count, "a group's key is repeated");
     }
     for (group_id id = 0; id < groups; ++id) {
-      state.column.grow(agg_, std::size_t{id} + 1);
-      state.column.merge(agg_, id, detail::load<Row>(agg_, in));
+      state.merge_into(agg_, id, detail::load<Row>(agg_, in));
     }
     return state;
   }
@@ -189,22 +192,39 @@ class grouping {
   template <class State>
   [[nodiscard]] TOPN_INLINE auto result_at(State& state, group_id id) const {
     if constexpr (!std::is_const_v<State>) {
-      return agg_.result(state.column.take(agg_, id));
-    } else if constexpr (std::is_reference_v<decltype(state.column.state(agg_, id))>) {
-      return result_of(agg_, state.column.state(agg_, id));
+      return agg_.result(state.take(agg_, id));
+    } else if constexpr (std::is_reference_v<decltype(state.state_at(agg_, id))>) {
+      return result_of(agg_, state.state_at(agg_, id));
     } else {
-      return agg_.result(state.column.state(agg_, id));
+      return agg_.result(state.state_at(agg_, id));
     }
   }
 
  private:
+  template <class State, class Rows>
+  struct prober {
+    held_t<Key> key;
+    Rows rows;
+    std::uint64_t seed;
+
+    TOPN_INLINE auto operator()(std::size_t i) const {
+      return key_form<typename State::key_type>::prepare(project(key, read_ahead(rows, i)), seed);
+    }
+  };
+
   /// The id of a key's group, which is added if it is new.
   template <class State>
   TOPN_INLINE group_id open(State& state, const auto& key) const {
-    const std::size_t known = state.table.size();
-    const group_id id = state.table.intern(state.table.prepare(key));
-    if (id == known) state.column.grow(agg_, known + 1);
-    return id;
+    return state.table.intern(state.table.prepare(key), [&] {
+      state.column.grow(agg_, state.table.size() + 1);
+      return state.column.start(agg_);
+    });
+  }
+
+  template <class State>
+  void open_block(State& state, std::size_t count, group_id* ids, const auto& probe_at) const {
+    state.table.intern_block(count, ids, probe_at, [&] { return state.column.start(agg_); });
+    state.column.grow(agg_, state.size());
   }
 
   [[no_unique_address]] Key key_;

@@ -31,9 +31,17 @@ struct shard {
 /// A thread's share of the keys is worth starting it for from this many groups.
 inline constexpr std::size_t min_groups_per_shard = 4096;
 
-/// Which of `count` shards takes a hash. It uses bits that a table's slots make the least of.
-TOPN_INLINE std::size_t shard_of(std::uint64_t hash, std::size_t count) noexcept {
-  return static_cast<std::size_t>((hash >> 16 & 0xFFFF) * count >> 16);
+/// Which of `count` shards takes a key.
+template <class Table>
+TOPN_INLINE std::size_t shard_of(const typename Table::probe& key, std::uint64_t seed,
+                                 std::size_t count) {
+  const std::uint64_t hash = fold_multiply(Table::word(key, seed) ^ seed, golden_multiplier);
+  return static_cast<std::size_t>((hash >> 32) * count >> 32);
+}
+
+template <class Table>
+std::size_t shard_of_group(const Table& table, group_id id, std::size_t count) {
+  return shard_of<Table>(table.recall(id), table.seed(), count);
 }
 
 /// Runs `fill(shard, index)` on a thread for each of `count` new shards.
@@ -55,7 +63,7 @@ std::vector<shard<State>> shards_of_parts(const Grouping& grouping, std::vector<
     std::vector<std::vector<group_id>> hands(count);
     for (auto& hand : hands) hand.reserve(table.size() / count + table.size() / count / 8);
     for (group_id id = 0; id < table.size(); ++id) {
-      hands[shard_of(table.hash(table.recall(id)), count)].push_back(id);
+      hands[shard_of_group(table, id, count)].push_back(id);
     }
     return hands;
   });
@@ -79,15 +87,17 @@ std::vector<shard<State>> shards_of_parts(const Grouping& grouping, std::vector<
 template <class Row, class Grouping, class Rows>
 auto shards_of_rows(const Grouping& grouping, const Rows& rows, std::size_t count) {
   return build_shards<Row>(grouping, count, [&](auto& own, std::size_t index) {
-    const auto& table = own.state.table;
-    const auto add_own = [&](const Rows& block, std::size_t offset) {
+    using Table = decltype(own.state.table);
+    const auto add_own = [&](const Rows block, std::size_t offset) {
+      const std::uint64_t seed = own.state.table.seed();
+      const held_t<std::remove_cvref_t<decltype(grouping.key())>> key = grouping.key();
       std::uint32_t positions[block_rows];
       std::size_t picked = 0;
       for (std::size_t i = 0; i < block.size(); ++i) {
         positions[picked] = static_cast<std::uint32_t>(i);
-        const std::uint64_t hash = table.hash(table.prepare(project(grouping.key(), block[i])));
-        picked += shard_of(hash, count) == index;
+        picked += index == shard_of<Table>(Table::form::prepare(project(key, read_ahead(block, i)), seed), seed, count);
       }
+      if (picked == 0) return;
       group_id ids[block_rows];
       grouping.add_block(own.state, picked_batch<Rows>{block, {positions, picked}}, ids);
       own.note_origins(ids, [&](std::size_t i) { return offset + positions[i]; });
@@ -115,9 +125,9 @@ bool rows_suit_shards(const Key& key, const Rows& rows, std::size_t threads) {
   std::size_t seen[3] = {};  // How many keys were drawn once, and twice.
   std::size_t load[max_threads] = {};
   for (group_id id = 0; id < sample.size(); ++id) {
-    const auto times = static_cast<std::size_t>(sample.column.state(count_t{}, id));
+    const auto times = static_cast<std::size_t>(sample.table.cell(id));
     if (times <= 2) ++seen[times];
-    load[shard_of(sample.table.hash(sample.table.recall(id)), threads)] += times;
+    load[shard_of_group(sample.table, id, threads)] += times;
   }
   const std::size_t groups = sample.size() + seen[1] * seen[1] / (2 * seen[2] + 1);  // Chao's.
   const bool balanced = *std::max_element(load, load + threads) * threads <= draws + draws / 6;

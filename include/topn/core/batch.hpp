@@ -87,6 +87,19 @@ class row_block {
   alignas(Row) std::byte bytes_[block_rows * sizeof(Row)];
 };
 
+/// A copy of a small value, which no store can alias and so stays in registers; else a reference.
+template <class T>
+using held_t = std::conditional_t<light_row<T>, T, const T&>;
+
+/// `rows[i]`, while asking for the memory that lies some way past it. A loop that does more than
+/// read its rows outruns the processor's own prefetching.
+template <class Rows>
+TOPN_INLINE decltype(auto) read_ahead(const Rows& rows, std::size_t i) {
+  constexpr std::size_t distance = 4096;
+  if constexpr (std::is_reference_v<decltype(rows[i])>) prefetch_ahead(std::addressof(rows[i]), distance);
+  return rows[i];
+}
+
 /// Calls `f(piece, offset)` on consecutive pieces of at most `limit` rows.
 template <class Rows, class F>
 TOPN_INLINE void for_each_block(const Rows& rows, F&& f, std::size_t limit = block_rows) {

@@ -1,8 +1,9 @@
 #pragma once
 
-// A column holds one state for each group, by dense group id. An aggregation may offer its own
-// from `column<Row>()`, with the members of `state_column`. A group is given its first row right
-// after `grow` adds it, but a combinator such as `where` may hold that row back.
+// A column holds one state for each group. Each group has a cell, which the table keeps beside the
+// group's key, so that one cache miss brings both. By default the cell is the state. An aggregation
+// may offer a column of its own from `column<Row>()`, with the members of `state_column`: it keeps
+// in the cell what every row needs, and the rest in arrays of its own, by group id.
 
 #include <topn/core/aggregation.hpp>
 #include <topn/core/memory.hpp>
@@ -20,66 +21,72 @@ namespace detail::inline TOPN_TARGET {
 inline constexpr std::size_t cached_bytes = std::size_t{384} << 10;
 
 /// How many rows ahead to prefetch: about as many misses as a core can keep in flight.
-inline constexpr std::size_t prefetch_rows = 24;
+inline constexpr std::uint32_t prefetch_rows = 24;
 
-/// Calls `f(items[ids[i]], i)` for each `i` below `count`, in order.
-template <class T, class F>
-TOPN_INLINE void for_each_at(large_vector<T>& items, const group_id* ids, std::size_t count, F f) {
-  T* const base = items.data();
-  std::size_t i = 0;
-  if (items.size() * sizeof(T) > cached_bytes && count > prefetch_rows) {
-    for (std::size_t ahead = 0; ahead < prefetch_rows; ++ahead) prefetch(base + ids[ahead]);
-    for (; i < count - prefetch_rows; ++i) {
-      prefetch(base + ids[i + prefetch_rows]);
-      f(base[ids[i]], i);
-    }
-  }
-  for (; i < count; ++i) f(base[ids[i]], i);
+/// Asks for both ends of an array element that may straddle two cache lines.
+template <class T>
+TOPN_INLINE void prefetch_object(const T& object) noexcept {
+  prefetch(&object);
+  if constexpr (64 % sizeof(T) != 0) prefetch_ahead(&object, sizeof(T) - 1);
 }
 
-/// The default column: an array of states.
-template <class Row, class Agg>
-class state_column {
-  using State = state_t<Agg, Row>;
+/// Calls `f(i)` for each `i` below `count`, four to a turn of the loop.
+template <class F>
+TOPN_INLINE void unrolled(std::size_t count, const F& f) {
+#if TOPN_GNU
+#pragma GCC unroll 4
+#endif
+  for (std::size_t i = 0; i < count; ++i) f(i);
+}
 
- public:
-  /// Adds empty states until there are `groups`.
-  void grow(const Agg& agg, std::size_t groups) {
-    while (cells_.size() < groups) cells_.push_back({start<Row>(agg)});
+/// Calls `fetch(i)` and, `prefetch_rows` later, `use(i)`, for each `i` below `count`.
+template <class Fetch, class Use>
+TOPN_INLINE void pipeline(std::size_t count, const Fetch& fetch, const Use& use) {
+  for (std::size_t i = 0; i < count + prefetch_rows; ++i) {
+    if (i < count) fetch(i);
+    if (i >= prefetch_rows) use(i - prefetch_rows);
   }
+}
+
+/// The default column.
+template <class Row, class Agg>
+struct state_column {
+  using cell = state_t<Agg, Row>;
+
+  /// The cell of a new group.
+  static cell start(const Agg& agg) { return detail::start<Row>(agg); }
+
+  /// Lengthens the column's own arrays to `groups`.
+  static void grow(const Agg& /*agg*/, std::size_t /*groups*/) noexcept {}
 
   template <class Given>
-  TOPN_INLINE void add(const Agg& agg, group_id id, Given&& row) {
-    agg.add(cells_[id].state, std::forward<Given>(row));
+  TOPN_INLINE static void add(const Agg& agg, cell& state, group_id /*id*/, Given&& row) {
+    agg.add(state, std::forward<Given>(row));
   }
 
-  /// Adds `rows[i]` to group `ids[i]`, for at most `block_rows` rows.
-  template <class Rows>
-  void add_batch(const Agg& agg, const group_id* ids, Rows rows) {
-    for_each_at(cells_, ids, rows.size(),
-                [&](cell& group, std::size_t i) { agg.add(group.state, rows[i]); });
+  /// Adds `rows[i]` to the group `ids[i]`, whose cell is `cells(ids[i])`, for at most `block_rows`.
+  static void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
+    const held_t<Agg> local = agg;
+    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA { local.add(cells(ids[i]), rows[i]); });
   }
 
-  void merge(const Agg& agg, group_id id, State&& later) {
-    agg.merge(cells_[id].state, std::move(later));
+  static void merge(const Agg& agg, cell& state, group_id /*id*/, cell&& later) {
+    agg.merge(state, std::move(later));
   }
 
   /// One group's state, as a reference or a value.
-  [[nodiscard]] const State& state(const Agg& /*agg*/, group_id id) const {
-    return cells_[id].state;
+  static const cell& state(const Agg& /*agg*/, const cell& state, group_id /*id*/) {
+    return state;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
 
   /// Moves one group's state out. Threads may take different groups at once.
-  [[nodiscard]] State take(const Agg& /*agg*/, group_id id) { return std::move(cells_[id].state); }
+  static cell take(const Agg& /*agg*/, cell& state, group_id /*id*/) { return std::move(state); }
 
-  /// Drops every group, keeping memory.
-  void clear() noexcept { cells_.clear(); }
+  /// A hint that this group, which no other thread is taking, will soon be read or taken.
+  static void expect(group_id /*id*/) noexcept {}
 
- private:
-  struct cell {  // Keeps std::vector<bool> out.
-    State state;
-  };
-  large_vector<cell> cells_;
+  /// Empties the column's own arrays, keeping their memory.
+  static void clear() noexcept {}
 };
 
 template <class Row, class Agg>

@@ -103,7 +103,7 @@ using present_t = std::remove_cvref_t<decltype(present(std::declval<const T&>())
 /// Calls `f(index...)` with each index below `N` as a std::integral_constant.
 template <std::size_t N, class F>
 TOPN_INLINE constexpr decltype(auto) with_indices(F&& f) {
-  return [&]<std::size_t... I>(std::index_sequence<I...>) -> decltype(auto) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) TOPN_INLINE_LAMBDA -> decltype(auto) {
     return f(std::integral_constant<std::size_t, I>{}...);
   }(std::make_index_sequence<N>{});
 }

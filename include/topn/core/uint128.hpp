@@ -9,6 +9,10 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
+#if defined(__SIZEOF_INT128__)
+__extension__ using native_uint128 = unsigned __int128;
+#endif
+
 struct uint128 {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
@@ -30,8 +34,13 @@ struct uint128 {
   }
 
   friend constexpr uint128 operator+(uint128 a, uint128 b) noexcept {
+#if defined(__SIZEOF_INT128__)  // Only this way does GCC use the carry flag.
+    const native_uint128 sum = (native_uint128{a.high} << 64 | a.low) + (native_uint128{b.high} << 64 | b.low);
+    return {static_cast<std::uint64_t>(sum), static_cast<std::uint64_t>(sum >> 64)};
+#else
     const std::uint64_t sum = a.low + b.low;
     return {sum, a.high + b.high + (sum < a.low)};
+#endif
   }
   friend constexpr uint128 operator-(uint128 a) noexcept {
     return uint128{~a.low, ~a.high} + uint128{1, 0};
@@ -55,19 +64,12 @@ constexpr bool overflowed(uint128 a, uint128 b, uint128 sum) noexcept {
 
 #if defined(__SIZEOF_INT128__)
 
-__extension__ using native_uint128 = unsigned __int128;
-__extension__ using native_int128 = __int128;
-
 constexpr uint128 halves(native_uint128 value) noexcept {
   return {static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(value >> 64)};
 }
 
 constexpr uint128 multiply(std::uint64_t a, std::uint64_t b) noexcept {
   return halves(native_uint128{a} * b);
-}
-
-constexpr uint128 multiply_signed(std::int64_t a, std::int64_t b) noexcept {
-  return halves(static_cast<native_uint128>(native_int128{a} * b));
 }
 
 constexpr uint128 divide(uint128 a, std::uint64_t b) noexcept {
@@ -79,13 +81,6 @@ constexpr uint128 divide(uint128 a, std::uint64_t b) noexcept {
 constexpr uint128 multiply(std::uint64_t a, std::uint64_t b) noexcept {
   const std::uint64_t a0 = a & 0xFFFF'FFFF, a1 = a >> 32, b0 = b & 0xFFFF'FFFF, b1 = b >> 32;
   return uint128{a0 * b0, a1 * b1} + (uint128{a0 * b1, 0} << 32) + (uint128{a1 * b0, 0} << 32);
-}
-
-constexpr uint128 multiply_signed(std::int64_t a, std::int64_t b) noexcept {
-  const auto x = static_cast<std::uint64_t>(a), y = static_cast<std::uint64_t>(b);
-  uint128 product = multiply(x, y);
-  product.high -= (a < 0 ? y : 0) + (b < 0 ? x : 0);
-  return product;
 }
 
 constexpr uint128 divide(uint128 a, std::uint64_t b) noexcept {

@@ -47,24 +47,35 @@ class hasher {
  public:
   constexpr explicit hasher(std::uint64_t seed) noexcept : seed_(seed), state_(seed) {}
 
+  /// A word is mixed only when another follows, which saves a multiplication for each key.
   TOPN_INLINE constexpr void absorb(std::uint64_t word) noexcept {
-    state_ = fold_multiply(state_ ^ word, golden_multiplier);
+    state_ = mixed() ^ word;
+    pending_ = true;
   }
 
   /// Both factors hide behind the seed, or a chosen word could zero the product.
   TOPN_INLINE constexpr void absorb(std::uint64_t a, std::uint64_t b) noexcept {
-    state_ = fold_multiply(state_ ^ a, (seed_ * golden_multiplier) ^ b);
+    state_ = fold_multiply(mixed() ^ a, std::rotl(seed_, 32) ^ b);
+    pending_ = false;
   }
 
-  /// The hash, whose high bits are the best. One multiplication leaves keys in arithmetic
-  /// progression clustered for some steps; a second does not.
+  /// A number that differs for different keys, but may keep their pattern.
+  [[nodiscard]] TOPN_INLINE constexpr std::uint64_t word() const noexcept { return state_; }
+
+  /// A hash with no pattern, whose high bits are the best. One multiplication leaves keys in
+  /// arithmetic progression clustered for some steps; a second does not.
   [[nodiscard]] TOPN_INLINE constexpr std::uint64_t finish() const noexcept {
-    return state_ * root3_multiplier;
+    return mixed() * root3_multiplier;
   }
 
  private:
+  [[nodiscard]] TOPN_INLINE constexpr std::uint64_t mixed() const noexcept {
+    return pending_ ? fold_multiply(state_, golden_multiplier) : state_;
+  }
+
   std::uint64_t seed_;
   std::uint64_t state_;
+  bool pending_ = false;
 };
 
 template <class Word>
@@ -84,10 +95,10 @@ TOPN_INLINE void for_each_piece(std::size_t size, F f) noexcept {
 TOPN_INLINE std::uint64_t hash_long_text(std::string_view text, std::uint64_t seed) noexcept {
   hasher hash(seed);
   hash.absorb(text.size());
-  for_each_piece(text.size(), [&](std::size_t at) {
+  for_each_piece(text.size(), [&](std::size_t at) TOPN_INLINE_LAMBDA {
     hash.absorb(read_word<std::uint64_t>(&text[at]), read_word<std::uint64_t>(&text[at + 8]));
   });
-  return hash.finish();
+  return hash.word();
 }
 
 }  // namespace detail::inline TOPN_TARGET

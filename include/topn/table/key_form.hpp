@@ -7,6 +7,7 @@
 //
 //   prepare(key, seed) -> probe      absorb(hasher, probe)            equal(stored, probe, arena)
 //   store(probe, arena) -> stored    recall(stored, arena) -> probe   load(stored, arena) -> key
+//   same(probe, probe)
 
 #include <topn/core/number.hpp>
 #include <topn/core/ownership.hpp>
@@ -34,10 +35,13 @@ struct key_form {
   static void absorb(hasher& hash, probe key) {
     if constexpr (is_hashable) hash.absorb(is_any_nan(*key) ? 0 : std::hash<Key>{}(*key));
   }
-  static bool equal(const Key& kept, probe key, const text_arena& /*arena*/) {
-    if (is_any_nan(kept) || is_any_nan(*key)) return is_any_nan(kept) && is_any_nan(*key);
-    if constexpr (is_hashable) return kept == *key;
+  static bool same(probe a, probe b) {
+    if (is_any_nan(*a) || is_any_nan(*b)) return is_any_nan(*a) && is_any_nan(*b);
+    if constexpr (is_hashable) return *a == *b;
     return false;
+  }
+  static bool equal(const Key& kept, probe key, const text_arena& /*arena*/) {
+    return same(&kept, key);
   }
   static const Key& store(probe key, text_arena& /*arena*/) { return *key; }
   static probe recall(const Key& kept, const text_arena& /*arena*/) noexcept { return &kept; }
@@ -52,19 +56,25 @@ struct key_form {
   }
 };
 
+template <class T>
+concept integer_like = number_like<T> && std::integral<bare_number_t<T>>;
+
 /// Numbers are held as their bits. Both zeros are one key and so are all NaNs; the first one seen
 /// is the one that is shown.
 template <number_like Key>
 struct key_form<Key> {
   using stored = bits_t<Key>;
   using probe = stored;
+  /// Whether neighbouring keys have neighbouring identities.
+  static constexpr bool is_ordinal = integer_like<Key>;
 
   static probe prepare(const Key& key, std::uint64_t /*seed*/) noexcept {
     return std::bit_cast<stored>(key);
   }
   static void absorb(hasher& hash, probe key) noexcept { hash.absorb(identity(key)); }
+  static bool same(probe a, probe b) noexcept { return identity(a) == identity(b); }
   static bool equal(stored kept, probe key, const text_arena& /*arena*/) noexcept {
-    return identity(kept) == identity(key);
+    return same(kept, key);
   }
   static stored store(probe key, text_arena& /*arena*/) noexcept { return key; }
   static probe recall(stored kept, const text_arena& /*arena*/) noexcept { return kept; }
@@ -72,7 +82,7 @@ struct key_form<Key> {
     return std::bit_cast<Key>(kept);
   }
 
-  /// Equal for equal keys, and neighbouring for neighbouring integers.
+  /// Equal for equal keys only.
   static std::uint64_t identity(stored bits) noexcept {
     using Number = bare_number_t<Key>;
     if constexpr (ieee_float<Number>) {
@@ -114,10 +124,13 @@ struct key_form<std::optional<Key>> {
   TOPN_INLINE static bool equal(const stored& kept, const probe& key, const text_arena& arena) {
     return kept && key ? inner::equal(*kept, *key, arena) : !kept && !key;
   }
-  static stored store(const probe& key, text_arena& arena) {
+  TOPN_INLINE static bool same(const probe& a, const probe& b) {
+    return a && b ? inner::same(*a, *b) : !a && !b;
+  }
+  TOPN_INLINE static stored store(const probe& key, text_arena& arena) {
     return key ? stored(inner::store(*key, arena)) : stored();
   }
-  static probe recall(const stored& kept, const text_arena& arena) {
+  TOPN_INLINE static probe recall(const stored& kept, const text_arena& arena) {
     return kept ? probe(inner::recall(*kept, arena)) : probe();
   }
   static auto load(const stored& kept, const text_arena& arena) {
@@ -145,10 +158,13 @@ struct composite_form<Key, std::index_sequence<I...>> {
   TOPN_INLINE static bool equal(const stored& kept, const probe& key, const text_arena& arena) {
     return (unsigned{part<I>::equal(std::get<I>(kept), std::get<I>(key), arena)} & ...) != 0;
   }
-  static stored store(const probe& key, text_arena& arena) {
+  TOPN_INLINE static bool same(const probe& a, const probe& b) {
+    return (unsigned{part<I>::same(std::get<I>(a), std::get<I>(b))} & ...) != 0;
+  }
+  TOPN_INLINE static stored store(const probe& key, text_arena& arena) {
     return stored{part<I>::store(std::get<I>(key), arena)...};
   }
-  static probe recall(const stored& kept, const text_arena& arena) {
+  TOPN_INLINE static probe recall(const stored& kept, const text_arena& arena) {
     return {part<I>::recall(std::get<I>(kept), arena)...};
   }
   static plain_t<Key> load(const stored& kept, const text_arena& arena) {
@@ -156,8 +172,34 @@ struct composite_form<Key, std::index_sequence<I...>> {
   }
 };
 
+/// Integers that fit one word together are that word.
+template <class... Parts>
+struct packed_form : key_form<std::uint64_t> {
+  TOPN_INLINE static probe prepare(const auto& key, std::uint64_t /*seed*/) noexcept {
+    return with_indices<sizeof...(Parts)>([&](auto... i) {
+      return ((std::uint64_t{std::bit_cast<bits_t<Parts>>(std::get<i>(key))} << offset(i)) | ...);
+    });
+  }
+  static std::tuple<Parts...> load(stored kept, const text_arena& /*arena*/) noexcept {
+    return with_indices<sizeof...(Parts)>([&](auto... i) {
+      return std::tuple(std::bit_cast<Parts>(static_cast<bits_t<Parts>>(kept >> offset(i)))...);
+    });
+  }
+
+ private:
+  static constexpr std::size_t offset(std::size_t part) noexcept {
+    std::size_t bits = 0, index = 0;
+    ((bits += index++ < part ? 8 * sizeof(Parts) : 0), ...);
+    return bits;
+  }
+};
+
 template <tuple_like Key>
 struct key_form<Key> : composite_form<Key, std::make_index_sequence<std::tuple_size_v<Key>>> {};
+
+template <integer_like... Parts>
+  requires(sizeof...(Parts) > 0 && (sizeof(Parts) + ... + 0) <= 8)
+struct key_form<std::tuple<Parts...>> : packed_form<Parts...> {};
 
 /// Whether a probe stays valid once the key that `project` returned as a `Projected` is gone.
 template <class Projected>

@@ -1,9 +1,9 @@
 #pragma once
 
-// Keys to dense group ids, in order of first appearance.
+// Keys to dense group ids, in order of first appearance, with a cell of the caller's beside each.
 
 #include <topn/table/key_form.hpp>
-#include <topn/table/slots.hpp>
+#include <topn/table/slot_index.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -11,314 +11,255 @@ namespace topn::detail::inline TOPN_TARGET {
 inline constexpr std::size_t max_groups = std::size_t{1} << 30;
 
 /// `Key` is an owned type; keys may be given in any of its forms. An empty table allocates nothing.
-template <class Key>
+/// Whatever may add a key takes `new_cell()`, which it calls for each one that it adds.
+template <class Key, class Cell>
 class key_table {
  public:
   using form = key_form<Key>;
   using probe = typename form::probe;
-  static constexpr group_id absent = ~group_id{0};
+  static constexpr group_id absent = slot_index::absent;
 
-  [[nodiscard]] std::size_t size() const noexcept { return keys_.size(); }
-  [[nodiscard]] plain_t<Key> key(group_id id) const { return form::load(keys_[id], arena_); }
+  [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
+  [[nodiscard]] std::uint64_t seed() const noexcept { return seed_; }
+  [[nodiscard]] plain_t<Key> key(group_id id) const { return form::load(entries_[id].key, arena_); }
+  [[nodiscard]] Cell& cell(group_id id) noexcept { return entries_[id].cell; }
+  [[nodiscard]] const Cell& cell(group_id id) const noexcept { return entries_[id].cell; }
+
+  /// `cell` as a function for a tight loop. It is valid until a key is added.
+  [[nodiscard]] auto cells() noexcept {
+    return [first = entries_.data()](group_id id) -> Cell& { return first[id].cell; };
+  }
 
   [[nodiscard]] TOPN_INLINE probe prepare(const auto& key) const {
     return form::prepare(key, seed_);
   }
-  [[nodiscard]] probe recall(group_id id) const { return form::recall(keys_[id], arena_); }
-  [[nodiscard]] TOPN_INLINE std::uint64_t hash(const probe& key) const { return hash(key, seed_); }
-  [[nodiscard]] TOPN_INLINE bool holds_at(group_id id, const probe& key) const {
-    return form::equal(keys_[id], key, arena_);
+  [[nodiscard]] probe recall(group_id id) const { return form::recall(entries_[id].key, arena_); }
+
+  /// A key in 64 bits, the same in every table of this process. It is not yet mixed like a hash.
+  TOPN_INLINE static std::uint64_t word(const probe& key, [[maybe_unused]] std::uint64_t seed) {
+    if constexpr (requires { form::identity(key); }) {
+      return form::identity(key);
+    } else {
+      hasher state(seed);
+      form::absorb(state, key);
+      return state.word();
+    }
   }
 
   /// The key's id, or `absent`.
   [[nodiscard]] group_id find(const probe& key) const {
-    if (keys_.empty()) return absent;
-    if (is_direct()) return direct_id(key);
-    const std::uint32_t slot = search(key, hash(key));
-    return slot != 0 ? slot & view().mask : absent;
+    std::size_t steps = 0;
+    return index_.find(word(key, seed_), matcher(key), steps);
   }
 
-  /// The key's id, which is `size()` as it was if the key is new.
-  TOPN_INLINE group_id intern(const probe& key) {
-    if (is_direct()) {
-      const group_id id = direct_id(key);
-      return id != absent ? id : insert_direct(key);
+  /// The key's id, which is the next one if the key is new.
+  TOPN_INLINE group_id intern(const probe& key, auto new_cell) {
+    const std::uint64_t code = word(key, seed_);
+    const index_mode mode = index_.mode();
+    if (mode == index_mode::sparse) {
+      const group_id id = index_.hashed().guess_at_home(code * index_.multiplier());
+      if (matcher(key)(id)) [[likely]] return id;
+    } else if (may_be_direct && mode == index_mode::direct) {
+      const group_id id = index_.direct().id(code);
+      if (id != absent) [[likely]] return id;
+    } else if (mode == index_mode::packed && !index_.charge(1, 0)) {
+      const group_id id = index_.hashed().guess_in_bucket(code * index_.multiplier());
+      if (matcher(key)(id)) [[likely]] return id;
     }
-    const std::uint64_t code = hash(key);
-    if (!keys_.empty()) [[likely]] {
-      const group_id id = is_sparse() ? view().guess_at_home(code) : view().guess_in_bucket(code);
-      if (holds_at(id, key)) [[likely]]
-        return id;
-    }
-    return intern_by_search(key, code);
+    return intern_apart(key, new_cell);
   }
 
-  /// `ids[i] = intern(probe_at(i))` for at most `block_rows` keys, whose probes stay valid.
+  /// The ids of at most `block_rows` keys, `probe_at(i)`, whose probes stay valid.
   ///
-  /// First every id is guessed and checked with no branch, and the wrong guesses are listed. Only
-  /// those then take the general path. In a table too large for the cache, each step runs over the
-  /// whole block while it prefetches for the next.
+  /// A tight loop guesses and checks every id, and lists the wrong guesses. Only those then take
+  /// the general path.
   template <class ProbeAt>
-  void intern_block(std::size_t count, group_id* ids, ProbeAt probe_at) {
-    std::uint32_t wrong[block_rows];
-    std::size_t wrongs = 0;
-    if (keys_.empty()) {
-      for (std::size_t i = 0; i < count; ++i) ids[i] = intern(probe_at(i));
-      return;
-    }
-    if (is_direct()) {
-      wrongs = guess_direct(count, ids, wrong, probe_at);
-    } else if (is_sparse()) {
-      wrongs = guess_sparse(count, ids, wrong, probe_at);
+  void intern_block(std::size_t count, group_id* ids, const ProbeAt& probe_at, auto new_cell) {
+    if (!in_runs_) {
+      intern_each(count, ids, probe_at, new_cell);
     } else {
-      return intern_staged(count, ids, wrong, probe_at);
+      // Keys have lately come in runs: look up only the first of each.
+      std::uint32_t heads[block_rows];
+      std::uint32_t run_of[block_rows];
+      const std::size_t runs = find_runs(count, heads, run_of, probe_at);
+      group_id run_ids[block_rows];
+      intern_each(runs, run_ids, [&](std::size_t run) { return probe_at(heads[run]); }, new_cell);
+      for (std::size_t i = 0; i < count; ++i) ids[i] = run_ids[run_of[i]];
     }
-    for (std::size_t w = 0; w < wrongs; ++w) ids[wrong[w]] = intern(probe_at(wrong[w]));
+    in_runs_ = !is_cached() && count >= run_sample && repeats(ids) >= run_sample / 2;
   }
 
   /// Makes room in an empty table, which saves the rebuilds on the way to `count` keys.
   void reserve(std::size_t count) {
-    keys_.reserve(count);
-    direct_ = false;
-    rebuild_hashed(std::bit_ceil((std::max)(2 * count, min_slots)));
+    entries_.reserve(count);
+    index_.set_capacity((std::max)(index_.capacity(), std::bit_ceil(2 * count)));
   }
 
   /// Forgets every key, keeping memory.
   void clear() noexcept {
-    keys_.clear();
+    entries_.clear();
     arena_.clear();
-    // Slots come back as keys do, so that one large use does not tax each later small one.
-    slots_.clear();
-    shift_ = no_slots;
-    direct_ = false;
-    detours_ = 0;
+    index_.clear();
   }
 
  private:
-  static constexpr bool may_be_direct = number_like<Key> && std::integral<bare_number_t<Key>>;
-  static constexpr std::uint8_t no_slots = 64;
-  static constexpr std::size_t min_slots = 16;
-  /// A busy table spreads out until hardly any key is away from its home, while its slots fit the
-  /// second-level cache beside the keys and states.
-  static constexpr std::size_t max_slots_per_key = 64;
-  static constexpr std::size_t max_sparse_slots = std::size_t{1} << 16;
+  struct entry {
+    typename form::stored key;
+    Cell cell;
+  };
 
-  TOPN_INLINE static std::uint64_t hash(const probe& key, std::uint64_t seed) {
-    hasher state(seed);
-    form::absorb(state, key);
-    return state.finish();
+  static constexpr bool may_be_direct = requires { requires form::is_ordinal; };
+  static constexpr std::size_t first_keys = 8;
+  static constexpr std::size_t run_sample = 32;
+
+  [[nodiscard]] TOPN_INLINE auto matcher(const probe& key) const noexcept {
+    return [this, &key](group_id id) TOPN_INLINE_LAMBDA { return form::equal(entries_[id].key, key, arena_); };
   }
 
-  [[nodiscard]] bool is_direct() const noexcept { return may_be_direct && direct_; }
-  [[nodiscard]] bool is_sparse() const noexcept { return sparse_; }
-  [[nodiscard]] std::size_t capacity() const noexcept { return std::size_t{1} << (64 - shift_); }
-  [[nodiscard]] slots_view view() const noexcept {
-    return {const_cast<std::uint32_t*>(slots_.data()), mask_, shift_};
-  }
+  [[nodiscard]] bool is_cached() const noexcept { return size() * sizeof(entry) <= cached_bytes; }
 
-  TOPN_INLINE std::uint32_t& search(const probe& key, std::uint64_t code) const {
-    return view().search(code, [&](group_id id) { return holds_at(id, key); });
-  }
-
-  static std::uint64_t offset([[maybe_unused]] const probe& key, std::uint64_t base) noexcept {
-    if constexpr (may_be_direct) return form::identity(key) - base;
-    return base;
-  }
-
-  [[nodiscard]] TOPN_INLINE group_id direct_id(const probe& key) const noexcept {
-    const std::uint64_t at = offset(key, base_);
-    return at < mask_ ? slots_[at] - 1 : absent;
+  static std::size_t repeats(const group_id* ids) noexcept {
+    std::size_t count = 0;
+    for (std::size_t i = 1; i < run_sample; ++i) count += ids[i] == ids[i - 1];
+    return count;
   }
 
   template <class ProbeAt>
-  std::size_t guess_direct(std::size_t count, group_id* ids, std::uint32_t* wrong,
-                           ProbeAt probe_at) const {
-    const std::uint32_t* const slots = slots_.data();
-    const std::uint64_t base = base_;
-    const std::uint64_t outside = mask_;  // The last slot, which stays empty.
-    const auto slot_of = [&](std::size_t i) {
-      const std::uint64_t at = offset(probe_at(i), base);
-      return slots + (at < outside ? at : outside);
-    };
-    if (outside * sizeof *slots > cached_bytes) {
-      for (std::size_t i = 0; i < count; ++i) prefetch(slot_of(i));
-    }
-    group_id any = 0;
-    for (std::size_t i = 0; i < count; ++i) any |= ids[i] = *slot_of(i) - 1;
-    std::size_t wrongs = 0;
-    for (std::uint32_t i = 0; any == absent && i < count; ++i) {
-      wrong[wrongs] = i;
-      wrongs += ids[i] == absent;
-    }
-    return wrongs;
-  }
-
-  template <class ProbeAt>
-  std::size_t guess_sparse(std::size_t count, group_id* ids, std::uint32_t* wrong,
-                           ProbeAt probe_at) const {
-    const slots_view slots = view();
-    const auto* const keys = keys_.data();
-    const std::uint64_t seed = seed_;
-    std::size_t wrongs = 0;
-    for (std::size_t i = 0; i < count; ++i) {
+  static std::size_t find_runs(std::size_t count, std::uint32_t* heads, std::uint32_t* run_of,
+                               ProbeAt probe_at) {
+    if (count == 0) return 0;
+    probe last = probe_at(0);
+    std::uint32_t run = heads[0] = run_of[0] = 0;
+    for (std::uint32_t i = 1; i < count; ++i) {
       const probe key = probe_at(i);
-      const group_id id = slots.guess_at_home(hash(key, seed));
-      ids[i] = id;
-      wrong[wrongs] = static_cast<std::uint32_t>(i);
-      wrongs += !form::equal(keys[id], key, arena_);
+      heads[run + 1] = i;
+      run_of[i] = run += !form::same(key, last);
+      last = key;
     }
-    return wrongs;
+    return std::size_t{run} + 1;
   }
 
   template <class ProbeAt>
-  void intern_staged(std::size_t count, group_id* ids, std::uint32_t* wrong, ProbeAt probe_at) {
-    const slots_view slots = view();
-    const auto* const keys = keys_.data();
-    const std::uint64_t seed = seed_;
-    std::uint64_t codes[block_rows];
+  void intern_each(std::size_t count, group_id* ids, const ProbeAt& probe_at, auto new_cell) {
+    std::uint32_t wrong[block_rows];
+    const std::uint32_t* end = wrong;
+    switch (index_.mode()) {
+      case index_mode::none:
+        for (std::size_t i = 0; i < count; ++i) ids[i] = intern_apart(probe_at(i), new_cell);
+        return;
+      case index_mode::direct:
+        if constexpr (may_be_direct) end = guess_direct(count, ids, wrong, probe_at);
+        break;
+      case index_mode::sparse:
+        end = guess_sparse(count, ids, wrong, probe_at);
+        break;
+      case index_mode::packed:
+        end = guess_packed(count, ids, wrong, probe_at);
+        if (index_.charge(count, 0)) improve();
+    }
+    for (const std::uint32_t* i = wrong; i != end; ++i) ids[*i] = intern_slowly(probe_at(*i), new_cell);
+  }
+
+  template <class ProbeAt>
+  std::uint32_t* guess_direct(std::size_t count, group_id* ids, std::uint32_t* wrong,
+                              ProbeAt probe_at) const {
+    const auto view = index_.direct();
+    const auto word_at = [&](std::size_t i) { return form::identity(probe_at(i)); };
+    group_id any = 0;  // All ones if any id is absent.
+    const auto guess = [&](std::size_t i) { any |= ids[i] = view.id(word_at(i)); };
+    if (is_cached()) {
+      unrolled(count, guess);
+    } else {
+      const auto fetch = [&](std::size_t i) { prefetch(view.slot(word_at(i))); };
+      pipeline(count, fetch, [&, entries = entries_.data()](std::size_t i) {
+        guess(i);
+        prefetch_object(entries[ids[i] != absent ? ids[i] : 0]);
+      });
+    }
+    for (std::uint32_t i = 0; any == absent && i < count; ++i) {
+      *wrong = i;
+      wrong += ids[i] == absent;
+    }
+    return wrong;
+  }
+
+  template <class ProbeAt>
+  std::uint32_t* guess_sparse(std::size_t count, group_id* ids, std::uint32_t* wrong,
+                              ProbeAt probe_at) const {
+    const slots_view view = index_.hashed();
+    const entry* const entries = entries_.data();
+    const std::uint64_t seed = seed_, multiplier = index_.multiplier();
+    unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      const probe key = probe_at(i);
+      const group_id id = ids[i] = view.guess_at_home(word(key, seed) * multiplier);
+      if (!form::equal(entries[id].key, key, arena_)) [[unlikely]] *wrong++ = static_cast<std::uint32_t>(i);
+    });
+    return wrong;
+  }
+
+  /// Slots, keys and long texts are each prefetched a step before they are needed.
+  template <class ProbeAt>
+  std::uint32_t* guess_packed(std::size_t count, group_id* ids, std::uint32_t* wrong,
+                              ProbeAt probe_at) const {
+    const slots_view view = index_.hashed();
+    const entry* const entries = entries_.data();
+    const std::uint64_t seed = seed_, multiplier = index_.multiplier();
+    std::uint64_t hashes[block_rows];
     row_block<probe> probes;
-    for (std::size_t i = 0; i < count; ++i) {
+    const auto fetch = [&](std::size_t i) TOPN_INLINE_LAMBDA {
       const probe key = probe_at(i);
       probes.put(i, key);
-      codes[i] = hash(key, seed);
-      prefetch(slots.slots + slots.home(codes[i]));
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      ids[i] = slots.guess_in_bucket(codes[i]);
-      prefetch(keys + ids[i]);
-    }
-    if constexpr (requires { form::prefetch_text(*keys, arena_); }) {
+      hashes[i] = word(key, seed) * multiplier;
+      prefetch(view.slots + view.home(hashes[i]));
+    };
+    pipeline(count, fetch, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      ids[i] = view.guess_in_bucket(hashes[i]);
+      prefetch_object(entries[ids[i]]);
+    });
+    if constexpr (requires { form::prefetch_text(entries->key, arena_); }) {
       for (std::size_t i = 0; arena_.size() > cached_bytes && i < count; ++i) {
-        form::prefetch_text(keys[ids[i]], arena_);
+        form::prefetch_text(entries[ids[i]].key, arena_);
       }
     }
     const auto prepared = probes.first(count);
-    std::size_t wrongs = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      wrong[wrongs] = static_cast<std::uint32_t>(i);
-      wrongs += !form::equal(keys[ids[i]], prepared[i], arena_);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      *wrong = i;
+      wrong += !form::equal(entries[ids[i]].key, prepared[i], arena_);
     }
-    for (std::size_t w = 0; w < wrongs; ++w) {
-      const std::uint32_t i = wrong[w];
-      ids[i] = is_direct() ? intern(prepared[i]) : intern_by_search(prepared[i], codes[i]);
-    }
-    detours_ += count / 4;  // A small table would do better still on the sparse path.
-    spread_if_busy();
+    return wrong;
   }
 
-  TOPN_NOINLINE group_id intern_by_search(const probe& key, std::uint64_t code) {
-    if (shift_ == no_slots) return insert_and_rebuild(key);
-    std::uint32_t& slot = search(key, code);
-    if (slot != 0) {
-      const group_id id = slot & mask_;
-      ++detours_;
-      spread_if_busy();
-      return id;
+  TOPN_NOINLINE group_id intern_apart(probe key, auto new_cell) { return intern_slowly(key, new_cell); }
+
+  TOPN_INLINE group_id intern_slowly(const probe& key, auto new_cell) {
+    const std::uint64_t code = word(key, seed_);
+    std::size_t steps = 0;
+    group_id id = index_.find(code, matcher(key), steps);
+    if (id == absent) {
+      if (size() == max_groups) fail("too many groups: the limit is 1,073,741,824");
+      id = static_cast<group_id>(size());
+      if (id == 0) entries_.reserve(first_keys);
+      entries_.push_back({form::store(key, arena_), new_cell()});
+      if (!index_.try_place(code, id)) rebuild(0);
+      steps /= 4;  // A few steps for a new key are no sign of trouble.
     }
-    if (size() > mask_ / 2) return insert_and_rebuild(key);
-    const group_id id = append(key);
-    slot = view().tag(code) | id;
-    sparse_ = sparse_ && size() <= mask_ / 4;
+    if (index_.mode() != index_mode::direct && index_.charge(0, steps)) improve();
     return id;
   }
 
-  TOPN_NOINLINE group_id insert_direct(const probe& key) {
-    const std::uint64_t at = offset(key, base_);
-    if (at >= mask_ || size() == max_groups) return insert_and_rebuild(key);
-    const group_id id = append(key);
-    slots_[at] = id + 1;
-    return id;
+  TOPN_NOINLINE void improve() { rebuild(index_.roomier(size())); }
+
+  TOPN_NOINLINE void rebuild(std::size_t min_capacity) {
+    index_.template rebuild<may_be_direct>(size(), min_capacity, [this](std::size_t id) {
+      return word(recall(static_cast<group_id>(id)), seed_);
+    });
   }
 
-  TOPN_INLINE group_id append(const probe& key) {
-    keys_.push_back(form::store(key, arena_));
-    return static_cast<group_id>(size() - 1);
-  }
-
-  TOPN_NOINLINE group_id insert_and_rebuild(const probe& key) {
-    if (size() == max_groups) fail("too many groups: the limit is 1,073,741,824");
-    if (keys_.empty()) keys_.reserve(min_slots / 2);
-    const group_id id = append(key);
-    rebuild((std::max)({capacity(), min_slots, std::bit_ceil(2 * size())}));
-    return id;
-  }
-
-  /// Doubles a small table once searches have cost more than doing so does.
-  void spread_if_busy() {
-    if (detours_ > mask_ && capacity() < (std::min)(max_sparse_slots, size() * max_slots_per_key))
-        [[unlikely]] {
-      rebuild(2 * capacity());
-    }
-  }
-
-  TOPN_NOINLINE void rebuild(std::size_t slot_count) {
-    if constexpr (may_be_direct) {
-      direct_ = rebuild_direct(slot_count);
-      if (direct_) return set_capacity(slot_count);
-    }
-    rebuild_hashed(slot_count);
-  }
-
-  void set_capacity(std::size_t slot_count) noexcept {
-    shift_ = static_cast<std::uint8_t>(std::countl_zero(std::uint64_t{slot_count - 1}));
-    detours_ = 0;
-  }
-
-  void rebuild_hashed(std::size_t slot_count) {
-    set_capacity(slot_count);
-    reset_slots(slot_count);
-    sparse_ = slot_count <= max_sparse_slots && size() <= slot_count / 4;
-    const slots_view slots = view();
-    for (std::size_t first = 0; first < size(); first += block_rows) {
-      const std::size_t count = (std::min)(block_rows, size() - first);
-      std::uint64_t codes[block_rows];
-      for (std::size_t i = 0; i < count; ++i) {
-        codes[i] = hash(recall(static_cast<group_id>(first + i)));
-        prefetch(slots.slots + slots.home(codes[i]));
-      }
-      for (std::size_t i = 0; i < count; ++i) {
-        slots.place(codes[i], static_cast<group_id>(first + i));
-      }
-    }
-  }
-
-  /// Indexes by value if the keys span no more slots than hashing would use. A margin on each side
-  /// makes the rebuilds for steadily rising or falling keys cost O(1) a key.
-  bool rebuild_direct(std::size_t slot_count) {
-    std::int64_t least = 0;  // Both relative to the first key, so that wrapping does no harm.
-    std::int64_t greatest = 0;
-    const std::uint64_t origin = offset(keys_[0], 0);
-    const auto limit = static_cast<std::int64_t>(slot_count);
-    for (const probe& key : keys_) {
-      const auto at = static_cast<std::int64_t>(offset(key, origin));
-      if (at < -limit || at > limit) return false;
-      least = (std::min)(least, at);
-      greatest = (std::max)(greatest, at);
-    }
-    if (greatest - least > limit) return false;
-    const std::int64_t margin = (greatest - least) / 3 + std::int64_t{min_slots};
-    base_ = origin + static_cast<std::uint64_t>(least - margin);
-    reset_slots(static_cast<std::size_t>(greatest - least + 2 * margin));
-    for (group_id id = 0; id < size(); ++id) slots_[offset(keys_[id], base_)] = id + 1;
-    return true;
-  }
-
-  void reset_slots(std::size_t count) {
-    if (count > slots_.capacity()) slots_ = large_vector<std::uint32_t>();  // Lowers the peak.
-    slots_.assign(count, 0);
-    mask_ = static_cast<std::uint32_t>(count - 1);
-  }
-
-  large_vector<typename form::stored> keys_;
-  large_vector<std::uint32_t> slots_;
+  large_vector<entry> entries_;
   text_arena arena_;
   std::uint64_t seed_ = hash_seed();
-  std::uint64_t base_ = 0;
-  std::size_t detours_ = 0;
-  std::uint32_t mask_ = 0;
-  std::uint8_t shift_ = no_slots;
-  bool direct_ = false;
-  bool sparse_ = false;
+  slot_index index_{seed_};
+  bool in_runs_ = false;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

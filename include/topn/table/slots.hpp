@@ -2,7 +2,7 @@
 
 // The index of a key table: four bytes a slot, each 0 or a group id under a tag.
 //
-// Hashed, a key's home is the top bits of its hash, and its tag is further bits of the hash in the
+// Hashed, a key's home is the top bits of its hash, and its tag is the next bits of the hash in the
 // room that ids leave. It lies in its home, else in the same aligned bucket of four, else in a
 // later bucket. Direct, for integers in a narrow range, a key's slot is its distance from a base,
 // and the slot holds the id plus one.
@@ -27,7 +27,7 @@ struct slots_view {
   }
 
   [[nodiscard]] std::uint32_t tag(std::uint64_t hash) const noexcept {
-    return (static_cast<std::uint32_t>(hash) | occupied) & ~mask;
+    return (static_cast<std::uint32_t>(hash >> (shift - 32)) | occupied) & ~mask;
   }
 
   /// The slot to try at the given step of a search.
@@ -50,19 +50,32 @@ struct slots_view {
     return least & (0U - std::uint32_t{least <= mask});
   }
 
-  /// Searches until `is_key(id)` or an empty slot, and returns that slot.
+  /// Searches until `is_key(id)` or an empty slot, and returns that slot. Adds the slots that it
+  /// tried to `steps`.
   template <class IsKey>
-  TOPN_INLINE std::uint32_t& search(std::uint64_t hash, const IsKey& is_key) const {
+  TOPN_INLINE std::uint32_t& search(std::uint64_t hash, const IsKey& is_key,
+                                    std::size_t& steps) const {
     const std::uint32_t wanted = tag(hash);
     for (std::size_t step = 0;; ++step) {
       std::uint32_t& slot = at(hash, step);
-      if (slot == 0 || ((slot ^ wanted) <= mask && is_key(slot ^ wanted))) return slot;
+      if (slot == 0 || ((slot ^ wanted) <= mask && is_key(slot ^ wanted))) {
+        steps += step + 1;
+        return slot;
+      }
     }
   }
 
-  /// Enters a key that is known to be new.
-  TOPN_INLINE void place(std::uint64_t hash, group_id id) const noexcept {
-    search(hash, [](group_id) { return false; }) = tag(hash) | id;
+  template <class IsKey>
+  TOPN_INLINE std::uint32_t& search(std::uint64_t hash, const IsKey& is_key) const {
+    std::size_t steps = 0;
+    return search(hash, is_key, steps);
+  }
+
+  /// Enters a key that is known to be new, and returns the slots that it tried.
+  TOPN_INLINE std::size_t place(std::uint64_t hash, group_id id) const noexcept {
+    std::size_t steps = 0;
+    search(hash, [](group_id) { return false; }, steps) = tag(hash) | id;
+    return steps;
   }
 
  private:

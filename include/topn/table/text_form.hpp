@@ -58,8 +58,16 @@ struct text_form {
            same_long(text_of(kept, arena), key.text);
   }
 
+  TOPN_INLINE static bool same(const probe& a, const probe& b) noexcept {
+    const bool same_words = ((a.words.head ^ b.words.head) | (a.words.tail ^ b.words.tail)) == 0;
+    return a.words.tail != long_mark ? same_words : same_words && same_long(a.text, b.text);
+  }
+
   TOPN_INLINE static void prefetch_text(const stored& kept, const text_arena& arena) noexcept {
-    if (is_long(kept)) prefetch(arena.data() + (kept.tail >> 8));
+    if (!is_long(kept)) return;
+    const char* const entry = arena.data() + (kept.tail >> 8);
+    prefetch(entry);
+    prefetch_ahead(entry, 48);  // Most long texts straddle two cache lines.
   }
 
   static stored store(const probe& key, text_arena& arena) {
@@ -120,7 +128,7 @@ struct text_form {
   TOPN_INLINE static bool same_long(std::string_view a, std::string_view b) noexcept {
     if (a.size() != b.size()) return false;
     std::uint64_t difference = 0;
-    for_each_piece(a.size(), [&](std::size_t at) {
+    for_each_piece(a.size(), [&](std::size_t at) TOPN_INLINE_LAMBDA {
       difference |= (read_word<std::uint64_t>(&a[at]) ^ read_word<std::uint64_t>(&b[at])) |
                     (read_word<std::uint64_t>(&a[at + 8]) ^ read_word<std::uint64_t>(&b[at + 8]));
     });

@@ -52,9 +52,10 @@ class float_sum {
     const std::uint64_t magnitude = bits << 1;
     const std::uint64_t shift = (magnitude >> (fraction_bits + 1)) - tags_.place;
     if (shift <= max_shift) [[likely]] {
-      const auto digits = static_cast<std::int64_t>((bits & fraction_mask) | (fraction_mask + 1));
-      const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63 | 1;
-      const uint128 term = multiply_signed(digits, sign << shift);
+      const std::uint64_t digits = (bits & fraction_mask) | (fraction_mask + 1);
+      const std::uint64_t negative = 0 - (bits >> 63);
+      uint128 term = multiply(digits, (negative | 1) << shift);
+      term.high -= digits & negative;  // The factor was read as unsigned, 2^64 too high.
       const uint128 sum = value_.narrow + term;
       if (sum.high + half_room < 2 * half_room) [[likely]] {
         value_.narrow = sum;
