@@ -1,7 +1,7 @@
 #pragma once
 
 #include <topn/aggregations/minmax_state.hpp>
-#include <topn/core/aggregation.hpp>
+#include <topn/core/column.hpp>
 #include <topn/select/extremes.hpp>
 
 namespace topn {
@@ -14,6 +14,33 @@ struct minmax_result {
 
   friend bool operator==(const minmax_result&, const minmax_result&) = default;
 };
+
+namespace detail::inline TOPN_TARGET {
+
+/// The n-th row of a group changes its bounds about twice in n times. While groups are small, a
+/// test for that is too often mispredicted.
+template <class Row, class Agg>
+class bounds_column : public state_column<Row, Agg> {
+ public:
+  void grow(const Agg& /*agg*/, std::size_t groups) noexcept { groups_ = groups; }
+
+  void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
+    rows_ += rows.size();
+    if (rows_ > groups_ * early_rows) return state_column<Row, Agg>::add_batch(agg, cells, ids, rows);
+    unrolled(rows.size(), [&, local = held_t<Agg>(agg)](std::size_t i) TOPN_INLINE_LAMBDA {
+      local.add_early(cells(ids[i]), rows[i]);
+    });
+  }
+
+  void clear() noexcept { rows_ = 0; }
+
+ private:
+  static constexpr std::size_t early_rows = 32;
+  std::size_t groups_ = 0;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace detail::inline TOPN_TARGET
 
 /// The type of `minimum(value)`, `maximum(value)` and, with both ends, `minmax(value)`.
 template <projection Projection, detail::direction... Ends>
@@ -38,6 +65,17 @@ class minmax_t {
   TOPN_INLINE void add(state<Row, Value>& kept, const auto& row) const {
     const auto& value = order_.template key_of<Row>(row);
     if (detail::is_present(value)) take(kept, detail::present(value));
+  }
+
+  template <class Row, class Value>
+  TOPN_INLINE void add_early(state<Row, Value>& kept, const auto& row) const {
+    kept.bounds.add_early(order_.template key_of<Row>(row));
+  }
+
+  template <class Row>
+    requires detail::number_like<detail::key_t<Projection, Row>>
+  TOPN_ENTRY [[nodiscard]] static auto column() {
+    return detail::bounds_column<Row, minmax_t>();
   }
 
   template <class Row, class Value, batch Rows>

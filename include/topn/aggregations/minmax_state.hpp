@@ -23,10 +23,14 @@ class number_bounds {
  public:
   template <bool Least, bool Greatest>
   TOPN_INLINE void add(const Value& value) noexcept {
-    const Code bits = std::bit_cast<Code>(value);
-    const Code code = is_float ? flip_negative(bits) : bits;
-    // Once a few numbers have come, most change nothing, and two branches are the cheapest test.
-    if (code >= low_ && code <= high_) [[likely]] return;
+    // Once many numbers have come, most change nothing, and two branches are the cheapest test.
+    const Code code = code_of(value);
+    if (code < low_ || code > high_) [[unlikely]] add_early(value);
+  }
+
+  /// The same with no branch on the order, for when numbers often do change the bounds.
+  TOPN_INLINE void add_early(const Value& value) noexcept {
+    const Code bits = std::bit_cast<Code>(value), code = code_of(value);
     if constexpr (is_float) {
       if (is_nan(bare_number(value))) [[unlikely]] {
         // The first NaN is remembered, by magnitude and sign, in codes that no number has.
@@ -54,6 +58,10 @@ class number_bounds {
   [[nodiscard]] TOPN_INLINE Value greatest() const noexcept { return value_of(high_); }
 
  private:
+  TOPN_INLINE static Code code_of(const Value& value) noexcept {
+    return is_float ? flip_negative(std::bit_cast<Code>(value)) : std::bit_cast<Code>(value);
+  }
+
   TOPN_INLINE void widen(Code low, Code high) noexcept {
     Code as_low = low, as_high = high;
     if constexpr (is_float) {

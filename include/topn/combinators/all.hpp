@@ -161,9 +161,7 @@ struct all_t {
     detail::for_each_index<count>([&](auto i) { detail::clear<Row>(get<i>(aggs), get<i>(state)); });
   }
 
-  /// Where no aggregation has a column of its own, the default serves them all in one loop.
   template <class Row>
-    requires(!std::same_as<detail::column_t<Aggs, Row>, detail::state_column<Row, Aggs>> || ...)
   TOPN_ENTRY [[nodiscard]] auto column() const {
     return detail::all_column<Row, Aggs...>{
         detail::tuple_of<count>([&](auto i) { return detail::make_column<Row>(get<i>(aggs)); })};

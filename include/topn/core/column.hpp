@@ -65,7 +65,7 @@ struct state_column {
   }
 
   /// Adds `rows[i]` to the group `ids[i]`, whose cell is `cells(ids[i])`, for at most `block_rows`.
-  static void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
+  TOPN_NOINLINE static void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
     const held_t<Agg> local = agg;
     unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA { local.add(cells(ids[i]), rows[i]); });
   }

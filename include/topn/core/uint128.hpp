@@ -9,10 +9,6 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
-#if defined(__SIZEOF_INT128__)
-__extension__ using native_uint128 = unsigned __int128;
-#endif
-
 struct uint128 {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
@@ -34,13 +30,8 @@ struct uint128 {
   }
 
   friend constexpr uint128 operator+(uint128 a, uint128 b) noexcept {
-#if defined(__SIZEOF_INT128__)  // Only this way does GCC use the carry flag.
-    const native_uint128 sum = (native_uint128{a.high} << 64 | a.low) + (native_uint128{b.high} << 64 | b.low);
-    return {static_cast<std::uint64_t>(sum), static_cast<std::uint64_t>(sum >> 64)};
-#else
     const std::uint64_t sum = a.low + b.low;
-    return {sum, a.high + b.high + (sum < a.low)};
-#endif
+    return {sum, (a.high + b.high) + (sum < b.low)};
   }
   friend constexpr uint128 operator-(uint128 a) noexcept {
     return uint128{~a.low, ~a.high} + uint128{1, 0};
@@ -63,6 +54,8 @@ constexpr bool overflowed(uint128 a, uint128 b, uint128 sum) noexcept {
 }
 
 #if defined(__SIZEOF_INT128__)
+
+__extension__ using native_uint128 = unsigned __int128;
 
 constexpr uint128 halves(native_uint128 value) noexcept {
   return {static_cast<std::uint64_t>(value), static_cast<std::uint64_t>(value >> 64)};

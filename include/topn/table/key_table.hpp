@@ -161,7 +161,7 @@ class key_table {
   }
 
   template <class ProbeAt>
-  std::uint32_t* guess_direct(std::size_t count, group_id* ids, std::uint32_t* wrong,
+  TOPN_NOINLINE std::uint32_t* guess_direct(std::size_t count, group_id* ids, std::uint32_t* wrong,
                               ProbeAt probe_at) const {
     const auto view = index_.direct();
     const auto word_at = [&](std::size_t i) { return form::identity(probe_at(i)); };
@@ -184,7 +184,7 @@ class key_table {
   }
 
   template <class ProbeAt>
-  std::uint32_t* guess_sparse(std::size_t count, group_id* ids, std::uint32_t* wrong,
+  TOPN_NOINLINE std::uint32_t* guess_sparse(std::size_t count, group_id* ids, std::uint32_t* wrong,
                               ProbeAt probe_at) const {
     const slots_view view = index_.hashed();
     const entry* const entries = entries_.data();
@@ -199,7 +199,7 @@ class key_table {
 
   /// Slots, keys and long texts are each prefetched a step before they are needed.
   template <class ProbeAt>
-  std::uint32_t* guess_packed(std::size_t count, group_id* ids, std::uint32_t* wrong,
+  TOPN_NOINLINE std::uint32_t* guess_packed(std::size_t count, group_id* ids, std::uint32_t* wrong,
                               ProbeAt probe_at) const {
     const slots_view view = index_.hashed();
     const entry* const entries = entries_.data();

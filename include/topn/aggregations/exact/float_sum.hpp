@@ -3,7 +3,7 @@
 // The exact sum of floating values, in 24 bytes.
 //
 // Nearly every real total fits 128 bits once its lowest place is chosen well, and then adding a
-// value is one multiplication and one 128-bit addition. A total that outgrows that moves to a
+// value is one shift and one 128-bit addition. A total that outgrows that moves to a
 // `long_sum` on the heap.
 
 #include <topn/aggregations/exact/long_sum.hpp>
@@ -52,10 +52,10 @@ class float_sum {
     const std::uint64_t magnitude = bits << 1;
     const std::uint64_t shift = (magnitude >> (fraction_bits + 1)) - tags_.place;
     if (shift <= max_shift) [[likely]] {
-      const std::uint64_t digits = (bits & fraction_mask) | (fraction_mask + 1);
-      const std::uint64_t negative = 0 - (bits >> 63);
-      uint128 term = multiply(digits, (negative | 1) << shift);
-      term.high -= digits & negative;  // The factor was read as unsigned, 2^64 too high.
+      const std::uint64_t sign = 0 - (bits >> 63);
+      const std::uint64_t digits = (((bits & fraction_mask) | (fraction_mask + 1)) ^ sign) - sign;
+      const std::int64_t high = static_cast<std::int64_t>(digits) >> 1 >> (shift ^ 63);
+      const uint128 term{digits << shift, static_cast<std::uint64_t>(high)};
       const uint128 sum = value_.narrow + term;
       if (sum.high + half_room < 2 * half_room) [[likely]] {
         value_.narrow = sum;
@@ -141,12 +141,12 @@ class float_sum {
 
  private:
   static constexpr std::uint8_t rising = 1, falling = 2;  // A NaN counts as both infinities.
-  static constexpr std::uint64_t max_shift = 62;          // So that ±2^shift is a signed word.
+  static constexpr std::uint64_t max_shift = 63;
   /// The high word stays within ±2^62, so that one more term can't wrap the total around.
   static constexpr std::uint64_t half_room = std::uint64_t{1} << 62;
   static constexpr int max_width = 125;
   /// How far below its top bit a total puts its lowest place. Later values may then be 2^43 times
-  /// smaller or 2^19 times larger than the first without leaving the fast path.
+  /// smaller or 2^20 times larger than the first without leaving the fast path.
   static constexpr int usual_width = 96;
   /// Above this, an infinity's exponent would pass for a shift.
   static constexpr int max_place = special_exponent - 1 - static_cast<int>(max_shift);
