@@ -77,11 +77,11 @@ void dump(const cell& where, const std::string& path) {
   out.precision(17);
   const auto write = [&]<class Key>(const std::vector<row<Key>>& rows) {
     out << (std::same_as<Key, pair_key> ? "region,shop,value\n" : "key,value\n");
-    for (const auto& [key, value] : rows) {
+    for (const row<Key>& r : rows) {
       if constexpr (std::same_as<Key, pair_key>) {
-        out << key.region << ',' << key.shop << ',' << value << '\n';
+        out << r.region << ',' << r.shop << ',' << r.value << '\n';
       } else {
-        out << key << ',' << value << '\n';
+        out << r.key << ',' << r.value << '\n';
       }
     }
   };

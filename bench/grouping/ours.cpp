@@ -17,6 +17,7 @@ outcome run(way how, const std::vector<Row>& rows, const Agg& agg) {
     } else {
       for (const Row& row : rows) acc.add(row);
     }
+    (void)acc.size();
     state_is_built();
     return std::move(acc).result();
   });
@@ -27,8 +28,7 @@ outcome run_task(way how, const std::vector<row<Key>>& rows, task what) {
   using namespace topn;
   const auto key = [] {
     if constexpr (std::same_as<Key, pair_key>) {
-      return by([](const row<Key>& r) { return r.key.region; },
-                [](const row<Key>& r) { return r.key.shop; });
+      return by(&row<Key>::region, &row<Key>::shop);
     } else {
       return &row<Key>::key;
     }

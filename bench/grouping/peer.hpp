@@ -26,8 +26,6 @@ struct statistics {
   extremes range;
 };
 
-inline std::uint64_t packed(pair_key key) { return std::bit_cast<std::uint64_t>(key); }
-
 template <template <class, class> class Map, class Key>
 class hand_written {
   using Row = row<Key>;
@@ -64,7 +62,7 @@ class hand_written {
     Map<MapKey, State> map;
     for (const Row& r : rows_) {
       if constexpr (std::same_as<Key, pair_key>) {
-        add(map[packed(r.key)], r);
+        add(map[std::bit_cast<std::uint64_t>(pair_key{r.region, r.shop})], r);
       } else {
         add(map[r.key], r);
       }
@@ -132,10 +130,10 @@ class hand_written {
     return timed([&] {
       const auto map = build<std::uint64_t>(count);
       std::vector<std::pair<MapKey, std::uint64_t>> best(std::min(k, map.size()));
-      std::partial_sort_copy(map.begin(), map.end(), best.begin(), best.end(),
-                             [](const auto& a, const auto& b) {
-                               return a.second != b.second ? a.second > b.second : a.first < b.first;
-                             });
+      std::partial_sort_copy(
+          map.begin(), map.end(), best.begin(), best.end(), [](const auto& a, const auto& b) {
+            return a.second != b.second ? a.second > b.second : a.first < b.first;
+          });
       return best;
     });
   }

@@ -16,13 +16,19 @@ namespace bench {
 struct pair_key {
   std::int32_t region;
   std::int32_t shop;
-  bool operator==(const pair_key&) const = default;
-  auto operator<=>(const pair_key&) const = default;
 };
 
 template <class Key>
 struct row {
   Key key;
+  double value;
+};
+
+template <>
+struct row<pair_key> {
+  row(pair_key key, double amount) : region(key.region), shop(key.shop), value(amount) {}
+  std::int32_t region;
+  std::int32_t shop;
   double value;
 };
 

@@ -8,6 +8,9 @@ namespace topn {
 
 /// The type of `count()`.
 struct count_t {
+  template <class Row>
+  static constexpr bool is_inert = true;
+
   static constexpr std::uint64_t start() noexcept { return 0; }
   static constexpr void add(std::uint64_t& rows, const auto& /*row*/) noexcept { ++rows; }
   static constexpr void add_batch(std::uint64_t& rows, const batch auto& more) {

@@ -19,6 +19,9 @@ struct mean_t {
   [[no_unique_address]] Value value;
 
   template <class Row>
+  static constexpr bool is_inert = detail::is_inert_key<Value, Row>;
+
+  template <class Row>
   TOPN_ENTRY [[nodiscard]] auto start() const {
     return detail::mean_state<detail::total_t<Value, Row>>{};
   }

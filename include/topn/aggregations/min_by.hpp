@@ -1,6 +1,7 @@
 #pragma once
 
 #include <topn/core/aggregation.hpp>
+#include <topn/core/inert.hpp>
 #include <topn/select/extremes.hpp>
 
 namespace topn {
@@ -23,6 +24,9 @@ class best_row_t {
   using state = detail::best_row_state<Row>;
 
  public:
+  template <class Row>
+  static constexpr bool is_inert = detail::inert_ranking<ranking_type, Row>;
+
   constexpr best_row_t(Key key, Comp comp) : ranking_{std::move(key), std::move(comp)} {}
 
   template <class Row>

@@ -2,6 +2,7 @@
 
 #include <topn/aggregations/minmax_state.hpp>
 #include <topn/core/column.hpp>
+#include <topn/core/inert.hpp>
 #include <topn/select/extremes.hpp>
 
 namespace topn {
@@ -26,10 +27,10 @@ class bounds_column : public state_column<Row, Agg> {
 
   void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
     rows_ += rows.size();
-    if (rows_ > groups_ * early_rows) return state_column<Row, Agg>::add_batch(agg, cells, ids, rows);
-    unrolled(rows.size(), [&, local = held_t<Agg>(agg)](std::size_t i) TOPN_INLINE_LAMBDA {
-      local.add_early(cells(ids[i]), rows[i]);
-    });
+    if (rows_ > groups_ * early_rows)
+      return state_column<Row, Agg>::add_batch(agg, cells, ids, rows);
+    unrolled(rows.size(), [&, local = held_t<Agg>(agg)](std::size_t i)
+                              TOPN_INLINE_LAMBDA { local.add_early(cells(ids[i]), rows[i]); });
   }
 
   void clear() noexcept { rows_ = 0; }
@@ -55,6 +56,9 @@ class minmax_t {
 
  public:
   constexpr explicit minmax_t(Projection value) : order_{std::move(value), {}} {}
+
+  template <class Row>
+  static constexpr bool is_inert = detail::is_inert_key<Projection, Row>;
 
   template <class Row>
   [[nodiscard]] state<Row, value_t<Row>> start() const noexcept {

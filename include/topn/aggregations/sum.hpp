@@ -10,6 +10,9 @@ struct sum_t {
   [[no_unique_address]] Value value;
 
   template <class Row>
+  static constexpr bool is_inert = detail::is_inert_key<Value, Row>;
+
+  template <class Row>
   TOPN_ENTRY [[nodiscard]] auto start() const {
     return detail::total_t<Value, Row>{};
   }

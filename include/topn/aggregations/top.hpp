@@ -2,6 +2,7 @@
 
 #include <topn/aggregations/top_column.hpp>
 #include <topn/aggregations/top_keeper.hpp>
+#include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 
 namespace topn {
@@ -25,6 +26,9 @@ class top_t {
 
  public:
   using ranking_type = detail::ranking<Best, Key, Comp>;
+
+  template <class Row>
+  static constexpr bool is_inert = detail::inert_ranking<ranking_type, Row>;
 
   /// Throws `error` if k is negative.
   template <class Count>

@@ -26,7 +26,8 @@ class top_column {
 
   template <class Given>
   TOPN_INLINE void add(const Agg& agg, gate& entry, group_id id, Given&& row) {
-    if (passes(agg.ranking(), entry, row)) [[unlikely]] admit_apart(agg, entry, id, std::forward<Given>(row));
+    if (passes(agg.ranking(), entry, row)) [[unlikely]]
+      admit_apart(agg, entry, id, std::forward<Given>(row));
   }
 
   template <class Batch>
@@ -41,7 +42,8 @@ class top_column {
     };
     if (passes_are_rare_) {
       filter([&](std::uint32_t i, bool pass) {
-        if (pass) [[unlikely]] *end++ = i;
+        if (pass) [[unlikely]]
+          *end++ = i;
       });
     } else {
       filter([&](std::uint32_t i, bool pass) {
@@ -53,10 +55,14 @@ class top_column {
     passes_are_rare_ = count * rare_pass_ratio < batch.size();
 
     const auto group = [&](std::size_t n) { return ids[passed[n]]; };
-    const auto use = [&](std::size_t n) TOPN_INLINE_LAMBDA { admit(agg, cells(group(n)), group(n), batch[passed[n]]); };
+    const auto use = [&](std::size_t n) TOPN_INLINE_LAMBDA {
+      admit(agg, cells(group(n)), group(n), batch[passed[n]]);
+    };
     if (agg.k() > 1) {
       for (std::size_t n = 0; n < count; ++n) prefetch_object(rows_[group(n)]);
-      pipeline(count, [&](std::size_t n) { prefetch(rows_[group(n)].data() + rows_[group(n)].size()); }, use);
+      pipeline(
+          count, [&](std::size_t n) { prefetch(rows_[group(n)].data() + rows_[group(n)].size()); },
+          use);
     } else {
       pipeline(count, [&](std::size_t n) { prefetch_object(winners_[group(n)]); }, use);
     }
@@ -76,7 +82,8 @@ class top_column {
   }
 
   [[nodiscard]] auto take(const Agg& agg, gate& /*entry*/, group_id id) {
-    return agg.k() > 1 ? state_of(agg, std::move(rows_[id])) : state_of(agg, std::move(winners_[id]));
+    return agg.k() > 1 ? state_of(agg, std::move(rows_[id]))
+                       : state_of(agg, std::move(winners_[id]));
   }
 
   void expect(group_id id) const noexcept {

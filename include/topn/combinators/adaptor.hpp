@@ -3,6 +3,7 @@
 // What `where`, `transform` and `then` share: their state is that of the aggregation inside them.
 
 #include <topn/core/column.hpp>
+#include <topn/core/inert.hpp>
 #include <topn/core/parts.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
@@ -14,6 +15,8 @@ struct pass_step {
   /// The type of the rows that come out.
   template <class Row>
   using output = Row;
+  template <class Row>
+  static constexpr bool is_inert = true;
 
   /// Calls `next(row)` with what comes of one row, if anything does.
   template <class Given>
@@ -70,6 +73,10 @@ class adaptor {
   using inner_row = typename Step::template output<Row>;
 
  public:
+  template <class Row>
+  static constexpr bool is_inert = Step::template is_inert<Row> && inert<Agg, inner_row<Row>>;
+  static constexpr bool prefers_batches = requires { requires Agg::prefers_batches; };
+
   /// Whether what comes of such rows can be handed on by const reference.
   template <class Row>
   static constexpr bool is_batchable =
@@ -85,8 +92,9 @@ class adaptor {
 
   template <class Given>
   TOPN_INLINE void add(auto& state, Given&& row) const {
-    step_.one(std::forward<Given>(row),
-              [&]<class R>(R&& output) TOPN_INLINE_LAMBDA { agg_.add(state, std::forward<R>(output)); });
+    step_.one(std::forward<Given>(row), [&]<class R>(R&& output) TOPN_INLINE_LAMBDA {
+      agg_.add(state, std::forward<R>(output));
+    });
   }
 
   template <batch Rows>

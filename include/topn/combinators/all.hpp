@@ -1,6 +1,7 @@
 #pragma once
 
 #include <topn/core/column.hpp>
+#include <topn/core/inert.hpp>
 #include <topn/core/parts.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
@@ -107,6 +108,9 @@ struct all_t {
   std::tuple<Aggs...> aggs;
 
   template <class Row>
+  static constexpr bool is_inert = (detail::inert<Aggs, Row> && ...);
+
+  template <class Row>
     requires(aggregation<Aggs, Row> && ...)
   TOPN_ENTRY [[nodiscard]] auto start() const {
     return detail::tuple_of<count>([&](auto i) { return detail::start<Row>(get<i>(aggs)); });
@@ -114,9 +118,10 @@ struct all_t {
 
   template <class State, class Given>
   TOPN_INLINE void add(State& state, Given&& row) const {
-    detail::share_row<State>(aggs, std::forward<Given>(row), [&]<class R>(auto i, R&& shared) TOPN_INLINE_LAMBDA {
-      get<i>(aggs).add(get<i>(state), std::forward<R>(shared));
-    });
+    detail::share_row<State>(aggs, std::forward<Given>(row),
+                             [&]<class R>(auto i, R&& shared) TOPN_INLINE_LAMBDA {
+                               get<i>(aggs).add(get<i>(state), std::forward<R>(shared));
+                             });
   }
 
   template <batch Rows>

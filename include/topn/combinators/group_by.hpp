@@ -25,7 +25,8 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
     std::vector<typename State::entry> groups;
     detail::reserve_large(groups, source.size());
     for (group_id id = 0; id < source.size(); ++id) {
-      if (id + detail::prefetch_rows < source.size()) source.column.expect(id + detail::prefetch_rows);
+      if (id + detail::prefetch_rows < source.size())
+        source.column.expect(id + detail::prefetch_rows);
       groups.emplace_back(source.table.key(id), this->result_at(source, id));
     }
     arrange<State>(groups);

@@ -2,7 +2,7 @@
 
 // What `group_by` and `top_groups` share: everything but the result.
 
-#include <topn/core/order.hpp>
+#include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
 #include <topn/table/key_table.hpp>
@@ -49,6 +49,10 @@ struct grouped_state {
 template <class Key, class Agg>
 class grouping {
  public:
+  template <class Row>
+  static constexpr bool is_inert = is_inert_key<Key, Row> && inert<Agg, Row>;
+  static constexpr bool prefers_batches = true;
+
   constexpr grouping(Key key, Agg agg) : key_(std::move(key)), agg_(std::move(agg)) {}
 
   template <class Row>
@@ -101,8 +105,7 @@ class grouping {
   void merge_block(State& state, State& later, const auto& groups, group_id* ids) const {
     const std::size_t count = groups.size();
     const auto group = [&](std::size_t i) { return groups.begin()[static_cast<int>(i)]; };
-    open_block(state, count, ids,
-                             [&](std::size_t i) { return later.table.recall(group(i)); });
+    open_block(state, count, ids, [&](std::size_t i) { return later.table.recall(group(i)); });
     for (std::size_t i = 0; i < count; ++i) {
       state.merge_into(agg_, ids[i], later.take(agg_, group(i)));
     }
@@ -168,8 +171,7 @@ class grouping {
       const std::size_t count = (std::min)(block_rows, groups - before);
       for (std::size_t i = 0; i < count; ++i) keys[i].emplace(in.template read<Plain>());
       group_id ids[block_rows];
-      open_block(state, count, ids,
-                               [&](std::size_t i) { return state.table.prepare(*keys[i]); });
+      open_block(state, count, ids, [&](std::size_t i) { return state.table.prepare(*keys[i]); });
       in.require(state.size() == before + count, "a group's key is repeated");
     }
     for (group_id id = 0; id < groups; ++id) {

@@ -29,13 +29,16 @@ struct shard {
 };
 
 /// A thread's share of the keys is worth starting it for from this many groups.
-inline constexpr std::size_t min_groups_per_shard = 4096;
+inline constexpr std::size_t min_groups_per_shard = 8192;
+
+/// With more threads than this, the time that each spends on the others' rows is too much.
+inline constexpr std::size_t max_scanning_threads = 4;
 
 /// Which of `count` shards takes a key.
 template <class Table>
 TOPN_INLINE std::size_t shard_of(const typename Table::probe& key, std::uint64_t seed,
                                  std::size_t count) {
-  const std::uint64_t hash = fold_multiply(Table::word(key, seed) ^ seed, golden_multiplier);
+  const std::uint64_t hash = Table::word(key, seed) * golden_multiplier;
   return static_cast<std::size_t>((hash >> 32) * count >> 32);
 }
 
@@ -88,31 +91,37 @@ template <class Row, class Grouping, class Rows>
 auto shards_of_rows(const Grouping& grouping, const Rows& rows, std::size_t count) {
   return build_shards<Row>(grouping, count, [&](auto& own, std::size_t index) {
     using Table = decltype(own.state.table);
-    const auto add_own = [&](const Rows block, std::size_t offset) {
+    const auto add_own = [&](const Rows stretch, std::size_t offset) {
       const std::uint64_t seed = own.state.table.seed();
       const held_t<std::remove_cvref_t<decltype(grouping.key())>> key = grouping.key();
-      std::uint32_t positions[block_rows];
-      std::size_t picked = 0;
-      for (std::size_t i = 0; i < block.size(); ++i) {
-        positions[picked] = static_cast<std::uint32_t>(i);
-        picked += index == shard_of<Table>(Table::form::prepare(project(key, read_ahead(block, i)), seed), seed, count);
-      }
-      if (picked == 0) return;
-      group_id ids[block_rows];
-      grouping.add_block(own.state, picked_batch<Rows>{block, {positions, picked}}, ids);
-      own.note_origins(ids, [&](std::size_t i) { return offset + positions[i]; });
+      std::uint32_t positions[max_scanning_threads * block_rows];
+      std::uint32_t* end = positions;
+      unrolled(stretch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+        *end = static_cast<std::uint32_t>(i);
+        end += index ==
+               shard_of<Table>(Table::form::prepare(project(key, read_ahead(stretch, i)), seed),
+                               seed, count);
+      });
+      if (end == positions) return;
+      for_each_block(
+          picked_batch<Rows>{stretch, {positions, end}}, [&](const auto& picked, std::size_t) {
+            group_id ids[block_rows];
+            grouping.add_block(own.state, picked, ids);
+            own.note_origins(ids, [&](std::size_t i) { return offset + picked.positions[i]; });
+          });
     };
-    for_each_block(rows, add_own);
+    for_each_block(rows, add_own,
+                   count * (block_rows - block_rows / 16));  // Mostly one block each.
   });
 }
 
 /// Whether `shards_of_rows` beats cutting the rows into slices and merging those. It does with few
 /// threads, few rows to a group and no key that would overload one thread. A sample tells.
-template <class Row, class Key, class Rows>
+template <class Row, class State, class Key, class Rows>
 bool rows_suit_shards(const Key& key, const Rows& rows, std::size_t threads) {
-  constexpr std::size_t max_threads = 4;
-  constexpr std::size_t max_rows_per_group = 64;
-  if (threads > max_threads) return false;
+  // A state that keeps rows costs far more to build twice and merge than a few numbers do.
+  constexpr std::size_t max_rows_per_group = sizeof(State) <= 48 ? 64 : 2048;
+  if (threads > max_scanning_threads) return false;
   // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
   const std::size_t draws = (std::min)(
       rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2);
@@ -123,7 +132,7 @@ bool rows_suit_shards(const Key& key, const Rows& rows, std::size_t threads) {
     counting.add(sample, rows[static_cast<std::size_t>(multiply(random, rows.size()).high)]);
   }
   std::size_t seen[3] = {};  // How many keys were drawn once, and twice.
-  std::size_t load[max_threads] = {};
+  std::size_t load[max_scanning_threads] = {};
   for (group_id id = 0; id < sample.size(); ++id) {
     const auto times = static_cast<std::size_t>(sample.table.cell(id));
     if (times <= 2) ++seen[times];
@@ -152,7 +161,7 @@ class threaded_grouping : public grouping<Key, Agg> {
 
   template <class Row, class Rows>
   [[nodiscard]] auto result_of_rows(const Rows& rows, std::size_t threads) const {
-    if (!rows_suit_shards<Row>(this->key(), rows, threads)) {
+    if (!rows_suit_shards<Row, state_t<Agg, Row>>(this->key(), rows, threads)) {
       return result_of_slices<Row>(self(), rows, threads);
     }
     auto shards = shards_of_rows<Row>(*this, rows, threads);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <topn/combinators/shards.hpp>
+#include <topn/select/bounded_heap.hpp>
 
 namespace topn {
 
@@ -18,24 +19,18 @@ class top_groups_t
   [[nodiscard]] auto result(Given&& state) const {
     using State = std::remove_cvref_t<Given>;
     std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
-    std::vector<typename State::entry> best;
-    const auto before = entry_order<State>();
+    const auto worse = [before = entry_order<State>()](const auto& a, const auto& b) {
+      return before(b, a);
+    };
+    bounded_heap<typename State::entry, decltype(worse)> best(k_, worse);
     for (group_id id = 0; k_ != 0 && id < source.size(); ++id) {
       auto value = this->result_at(source, id);
       if (!is_ranked(value)) continue;
       // Most groups lose on their result alone, and never need their key built.
-      if (best.size() == k_ && result_before(best.front().second, value)) continue;
-      typename State::entry entry(source.table.key(id), std::move(value));
-      if (best.size() == k_) {
-        if (!before(entry, best.front())) continue;
-        std::pop_heap(best.begin(), best.end(), before);
-        best.pop_back();
-      }
-      best.push_back(std::move(entry));
-      std::push_heap(best.begin(), best.end(), before);
+      if (best.full() && result_before(best.worst().second, value)) continue;
+      best.push({source.table.key(id), std::move(value)});
     }
-    std::sort(best.begin(), best.end(), before);
-    return best;
+    return std::move(best).sorted();
   }
 
   template <class State>

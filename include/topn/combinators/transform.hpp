@@ -34,6 +34,8 @@ struct map_step {
 
   template <class Row>
   using output = typename row_of<key_t<F, Row>>::type;
+  template <class Row>
+  static constexpr bool is_inert = is_inert_key<F, Row>;
 
   template <class Given>
   TOPN_INLINE void one(const Given& row, const auto& next) const {

@@ -11,6 +11,8 @@ struct filter_step {
 
   template <class Row>
   using output = Row;
+  template <class Row>
+  static constexpr bool is_inert = is_inert_key<Pred, Row>;
 
   template <class Given>
   TOPN_INLINE void one(Given&& row, const auto& next) const {

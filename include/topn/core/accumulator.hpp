@@ -1,5 +1,6 @@
 #pragma once
 
+#include <topn/core/backlog.hpp>
 #include <topn/core/feed.hpp>
 #include <topn/core/shape.hpp>
 
@@ -27,9 +28,9 @@ class accumulator {
   accumulator(Agg agg, state_type state)
       : agg_(std::in_place, std::move(agg)), state_(std::move(state)) {}
 
-  accumulator(const accumulator&)
+  TOPN_ENTRY accumulator(const accumulator& other)
     requires detail::deep_copyable<state_type>
-  = default;
+      : agg_(other.agg_), state_(other.state()) {}
   accumulator(accumulator&&) = default;  // NOLINT(performance-noexcept-move-constructor)
   ~accumulator() = default;
 
@@ -41,22 +42,22 @@ class accumulator {
   }
 
   /// Adds one row.
-  TOPN_INLINE void add(const Row& row) { agg_->add(state_, row); }
-  TOPN_INLINE void add(Row&& row) { agg_->add(state_, std::move(row)); }
+  TOPN_INLINE void add(const Row& row) { state_.add(*agg_, row); }
+  TOPN_INLINE void add(Row&& row) { state_.add(*agg_, std::move(row)); }
 
   /// Adds every row of a range, on the batch and vector paths where its type allows.
   template <std::ranges::input_range Range>
     requires std::convertible_to<std::ranges::range_reference_t<Range>, Row> ||
              std::same_as<detail::row_t<Range>, Row>
   TOPN_ENTRY void add_range(Range&& rows) {
-    detail::feed<Row>(*agg_, state_, std::forward<Range>(rows));
+    detail::feed<Row>(*agg_, state_.get(*agg_), std::forward<Range>(rows));
   }
 
   /// Adds the rows of `later`, as if they came after this one's. Throws `merge_error`, and changes
   /// nothing, if a k or capacity differs.
   TOPN_ENTRY void merge(const accumulator& later) {
     detail::check_alike<Row>(*agg_, *later.agg_);
-    agg_->merge(state_, state_type(later.state_));
+    agg_->merge(state_.get(*agg_), state_type(later.state()));
   }
 
   /// The same without a copy. `later` is left empty.
@@ -66,22 +67,22 @@ class accumulator {
       detail::fail<merge_error>("can't merge a state of move-only rows with itself");
     }
     detail::check_alike<Row>(*agg_, *later.agg_);
-    agg_->merge(state_, std::move(later.state_));
+    agg_->merge(state_.get(*agg_), std::move(later.state_.get(*later.agg_)));
     later.clear();
   }
 
   /// The answer so far. Safe beside other const calls, and adding may go on afterwards.
-  TOPN_ENTRY [[nodiscard]] result_type result() const& { return detail::result_of(*agg_, state_); }
+  TOPN_ENTRY [[nodiscard]] result_type result() const& { return detail::result_of(*agg_, state()); }
 
   /// The answer, with the rows moved out. The accumulator is left empty.
   TOPN_ENTRY [[nodiscard]] result_type result() && {
-    result_type answer = agg_->result(std::move(state_));
+    result_type answer = agg_->result(std::move(state_.get(*agg_)));
     clear();
     return answer;
   }
 
   /// Empties it, keeping its memory.
-  TOPN_ENTRY void clear() { detail::clear<Row>(*agg_, state_); }
+  TOPN_ENTRY void clear() { detail::clear<Row>(*agg_, state_.abandon()); }
 
   /// A new, empty accumulator of the same aggregation.
   TOPN_ENTRY [[nodiscard]] accumulator fresh() const { return accumulator(*agg_); }
@@ -91,7 +92,7 @@ class accumulator {
   TOPN_ENTRY [[nodiscard]] bool may_keep(const Key& key) const
     requires requires(const Agg& agg, const state_type& state) { agg.may_keep(state, key); }
   {
-    return agg_->may_keep(state_, key);
+    return agg_->may_keep(state(), key);
   }
 
   /// For `group_by`: one group's result, as an optional.
@@ -100,23 +101,22 @@ class accumulator {
       agg.find(state, key);
     }
   TOPN_ENTRY [[nodiscard]] auto find(const Key& key) const {
-    return agg_->find(state_, key);
+    return agg_->find(state(), key);
   }
 
   /// For `group_by`: the number of groups.
-  [[nodiscard]] std::size_t size() const
+  TOPN_ENTRY [[nodiscard]] std::size_t size() const
     requires requires(const Agg& agg, const state_type& state) { agg.size(state); }
   {
-    return agg_->size(state_);
+    return agg_->size(state());
   }
 
   [[nodiscard]] const Agg& aggregation() const noexcept { return *agg_; }
-  [[nodiscard]] const state_type& state() const& noexcept { return state_; }
-  [[nodiscard]] state_type&& state() && noexcept { return std::move(state_); }
+  [[nodiscard]] TOPN_INLINE const state_type& state() const { return state_.get(*agg_); }
 
  private:
   std::optional<Agg> agg_;
-  state_type state_;
+  detail::running_state<Row, Agg> state_;
 };
 
 /// An empty accumulator that runs `agg` over rows of type `Row`.

@@ -21,7 +21,7 @@ namespace detail::inline TOPN_TARGET {
 inline constexpr std::size_t cached_bytes = std::size_t{384} << 10;
 
 /// How many rows ahead to prefetch: about as many misses as a core can keep in flight.
-inline constexpr std::uint32_t prefetch_rows = 24;
+inline constexpr std::uint32_t prefetch_rows = 40;
 
 /// Asks for both ends of an array element that may straddle two cache lines.
 template <class T>
@@ -67,7 +67,8 @@ struct state_column {
   /// Adds `rows[i]` to the group `ids[i]`, whose cell is `cells(ids[i])`, for at most `block_rows`.
   TOPN_NOINLINE static void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
     const held_t<Agg> local = agg;
-    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA { local.add(cells(ids[i]), rows[i]); });
+    unrolled(rows.size(),
+             [&](std::size_t i) TOPN_INLINE_LAMBDA { local.add(cells(ids[i]), rows[i]); });
   }
 
   static void merge(const Agg& agg, cell& state, group_id /*id*/, cell&& later) {

@@ -58,13 +58,16 @@ class key_table {
     const index_mode mode = index_.mode();
     if (mode == index_mode::sparse) {
       const group_id id = index_.hashed().guess_at_home(code * index_.multiplier());
-      if (matcher(key)(id)) [[likely]] return id;
+      if (matcher(key)(id)) [[likely]]
+        return id;
     } else if (may_be_direct && mode == index_mode::direct) {
       const group_id id = index_.direct().id(code);
-      if (id != absent) [[likely]] return id;
+      if (id != absent) [[likely]]
+        return id;
     } else if (mode == index_mode::packed && !index_.charge(1, 0)) {
       const group_id id = index_.hashed().guess_in_bucket(code * index_.multiplier());
-      if (matcher(key)(id)) [[likely]] return id;
+      if (matcher(key)(id)) [[likely]]
+        return id;
     }
     return intern_apart(key, new_cell);
   }
@@ -113,7 +116,8 @@ class key_table {
   static constexpr std::size_t run_sample = 32;
 
   [[nodiscard]] TOPN_INLINE auto matcher(const probe& key) const noexcept {
-    return [this, &key](group_id id) TOPN_INLINE_LAMBDA { return form::equal(entries_[id].key, key, arena_); };
+    return [this, &key](group_id id)
+               TOPN_INLINE_LAMBDA { return form::equal(entries_[id].key, key, arena_); };
   }
 
   [[nodiscard]] bool is_cached() const noexcept { return size() * sizeof(entry) <= cached_bytes; }
@@ -157,12 +161,13 @@ class key_table {
         end = guess_packed(count, ids, wrong, probe_at);
         if (index_.charge(count, 0)) improve();
     }
-    for (const std::uint32_t* i = wrong; i != end; ++i) ids[*i] = intern_slowly(probe_at(*i), new_cell);
+    for (const std::uint32_t* i = wrong; i != end; ++i)
+      ids[*i] = intern_slowly(probe_at(*i), new_cell);
   }
 
   template <class ProbeAt>
   TOPN_NOINLINE std::uint32_t* guess_direct(std::size_t count, group_id* ids, std::uint32_t* wrong,
-                              ProbeAt probe_at) const {
+                                            ProbeAt probe_at) const {
     const auto view = index_.direct();
     const auto word_at = [&](std::size_t i) { return form::identity(probe_at(i)); };
     group_id any = 0;  // All ones if any id is absent.
@@ -185,14 +190,15 @@ class key_table {
 
   template <class ProbeAt>
   TOPN_NOINLINE std::uint32_t* guess_sparse(std::size_t count, group_id* ids, std::uint32_t* wrong,
-                              ProbeAt probe_at) const {
+                                            ProbeAt probe_at) const {
     const slots_view view = index_.hashed();
     const entry* const entries = entries_.data();
     const std::uint64_t seed = seed_, multiplier = index_.multiplier();
     unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA {
       const probe key = probe_at(i);
       const group_id id = ids[i] = view.guess_at_home(word(key, seed) * multiplier);
-      if (!form::equal(entries[id].key, key, arena_)) [[unlikely]] *wrong++ = static_cast<std::uint32_t>(i);
+      if (!form::equal(entries[id].key, key, arena_)) [[unlikely]]
+        *wrong++ = static_cast<std::uint32_t>(i);
     });
     return wrong;
   }
@@ -200,7 +206,7 @@ class key_table {
   /// Slots, keys and long texts are each prefetched a step before they are needed.
   template <class ProbeAt>
   TOPN_NOINLINE std::uint32_t* guess_packed(std::size_t count, group_id* ids, std::uint32_t* wrong,
-                              ProbeAt probe_at) const {
+                                            ProbeAt probe_at) const {
     const slots_view view = index_.hashed();
     const entry* const entries = entries_.data();
     const std::uint64_t seed = seed_, multiplier = index_.multiplier();
@@ -229,7 +235,9 @@ class key_table {
     return wrong;
   }
 
-  TOPN_NOINLINE group_id intern_apart(probe key, auto new_cell) { return intern_slowly(key, new_cell); }
+  TOPN_NOINLINE group_id intern_apart(probe key, auto new_cell) {
+    return intern_slowly(key, new_cell);
+  }
 
   TOPN_INLINE group_id intern_slowly(const probe& key, auto new_cell) {
     const std::uint64_t code = word(key, seed_);

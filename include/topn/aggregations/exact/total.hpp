@@ -5,6 +5,7 @@
 #include <topn/aggregations/exact/float_arrays.hpp>
 #include <topn/aggregations/exact/integer_arrays.hpp>
 #include <topn/core/aggregation.hpp>
+#include <topn/core/inert.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 

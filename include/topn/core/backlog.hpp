@@ -1,0 +1,130 @@
+#pragma once
+
+// Rows that come one at a time, held back so that they can take the batch path. For a hash table
+// that is two to three times as fast, since a batch's cache misses overlap.
+
+#include <topn/core/aggregation.hpp>
+#include <topn/core/inert.hpp>
+
+#include <atomic>
+#include <memory>
+#include <thread>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// A state that takes each row as it comes.
+template <class Row, class Agg>
+class prompt_state {
+  using State = state_t<Agg, Row>;
+
+ public:
+  explicit prompt_state(State state) : state_(std::move(state)) {}
+
+  template <class Given>
+  TOPN_INLINE void add(const Agg& agg, Given&& row) {
+    agg.add(state_, std::forward<Given>(row));
+  }
+  State& get(const Agg& /*agg*/) noexcept { return state_; }
+  [[nodiscard]] const State& get(const Agg& /*agg*/) const noexcept { return state_; }
+  State& abandon() noexcept { return state_; }
+
+ private:
+  State state_;
+};
+
+/// A state with a backlog, which starts after a long streak of single rows and ends as soon as
+/// anything looks at the state. So a program that looks after every row hardly ever has one.
+template <class Row, class Agg>
+class deferring_state {
+  using State = state_t<Agg, Row>;
+
+ public:
+  explicit deferring_state(State state) : state_(std::move(state)) {}
+  deferring_state(deferring_state&& other) noexcept : state_(std::move(other.state_)) {
+    take_backlog(other);
+  }
+  deferring_state& operator=(deferring_state&& other) noexcept {
+    state_ = std::move(other.state_);
+    take_backlog(other);
+    return *this;
+  }
+  ~deferring_state() = default;
+
+  TOPN_INLINE void add(const Agg& agg, const Row& row) {
+    if (held_ < block_rows) [[likely]]
+      return backlog_->put(held_++, row);
+    if (streak_ >= min_streak) [[unlikely]]
+      return start_backlog(agg, row);
+    ++streak_;
+    agg.add(state_, row);
+  }
+
+  /// The state with every row in it. Safe beside other calls of itself: one settles the backlog
+  /// while the others wait.
+  State& get(const Agg& agg) const {
+    if (phase_.load(std::memory_order_acquire) != phase::settled) settle(agg);
+    return state_;
+  }
+
+  /// The state, for a caller that will empty it.
+  State& abandon() noexcept {
+    end_backlog();
+    return state_;
+  }
+
+ private:
+  enum class phase : std::uint8_t { settled, holding, settling };
+  static constexpr std::size_t min_streak = 4 * block_rows;
+
+  TOPN_NOINLINE void start_backlog(const Agg& agg, Row row) {
+    if (!backlog_) backlog_ = std::make_unique<row_block<Row>>();
+    if (phase_.load(std::memory_order_relaxed) == phase::holding) {
+      add_batch(agg, state_, backlog_->first(held_));
+    }
+    phase_.store(phase::holding, std::memory_order_relaxed);
+    backlog_->put(0, row);
+    held_ = 1;
+  }
+
+  TOPN_NOINLINE void settle(const Agg& agg) const {
+    for (phase seen = phase::holding; !phase_.compare_exchange_weak(seen, phase::settling);
+         seen = phase::holding) {
+      if (seen == phase::settled) return;
+      std::this_thread::yield();
+    }
+    const auto finish = [](const deferring_state* self) { self->end_backlog(); };
+    const std::unique_ptr<const deferring_state, decltype(finish)> even_on_throw(this, finish);
+    add_batch(agg, state_, backlog_->first(held_));
+  }
+
+  void end_backlog() const noexcept {
+    held_ = block_rows;
+    streak_ = 0;
+    phase_.store(phase::settled, std::memory_order_release);
+  }
+
+  void take_backlog(deferring_state& other) noexcept {
+    backlog_ = std::move(other.backlog_);
+    held_ = other.held_;
+    streak_ = other.streak_;
+    phase_.store(other.phase_.load(std::memory_order_relaxed), std::memory_order_relaxed);
+    other.end_backlog();
+  }
+
+  mutable State state_;
+  std::unique_ptr<row_block<Row>> backlog_;
+  mutable std::size_t held_ = block_rows;  // With no backlog there is no room either.
+  mutable std::size_t streak_ = 0;
+  mutable std::atomic<phase> phase_ = phase::settled;
+};
+
+/// An aggregation asks for a backlog with `static constexpr bool prefers_batches`.
+template <class Agg, class Row>
+concept deferrable =
+    Agg::prefers_batches && inert<Agg, Row> && light_row<Row> && std::same_as<owned_t<Row>, Row>;
+
+template <class Row, class Agg>
+using running_state =
+    std::conditional_t<deferrable<Agg, Row>, deferring_state<Row, Agg>, prompt_state<Row, Agg>>;
+
+}  // namespace topn::detail::inline TOPN_TARGET

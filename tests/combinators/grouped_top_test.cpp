@@ -1,0 +1,91 @@
+#include <support/groups.hpp>
+#include <support/law.hpp>
+#include <topn/topn.hpp>
+
+#include <cmath>
+#include <string>
+
+using namespace topn;
+using namespace topn::test;
+
+namespace {
+
+using reading = std::tuple<int, double, std::size_t>;
+
+std::vector<reading> some_readings(std::size_t groups, bool ascending) {
+  rng random(groups);
+  std::vector<reading> rows(3000);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double ordinary = static_cast<double>(ascending ? i / 9 : random.below(60)) - 30;
+    const double odd[] = {std::nan(""), -0.0, 0.0, HUGE_VAL, -HUGE_VAL};
+    rows[i] = {random.below(groups), random.below(20) == 0 ? odd[random.below(5)] : ordinary, i};
+  }
+  return rows;
+}
+
+std::vector<reading> sorted(std::vector<reading> rows, double sign, std::size_t k) {
+  std::ranges::stable_sort(rows, [&](const reading& a, const reading& b) {
+    const double x = std::get<1>(a), y = std::get<1>(b);
+    return !std::isnan(x) && (std::isnan(y) || sign * x > sign * y);
+  });
+  rows.resize(std::min(k, rows.size()));
+  return rows;
+}
+
+constexpr auto group_of = [](const auto& row) { return std::get<0>(row); };
+
+}  // namespace
+
+TEST_CASE("each group's top and bounds are those of a stable sort") {
+  for (const std::size_t groups : {2U, 40U, 1500U}) {
+    for (const std::size_t k : {0U, 1U, 2U, 10U, 600U}) {
+      const std::vector<reading> rows = some_readings(groups, k % 4 == 2);
+      const auto plain = [&](const std::vector<reading>& members) {
+        const auto end = [&](double sign) { return std::get<1>(sorted(members, sign, 1)[0]); };
+        return std::tuple(sorted(members, 1, k), std::optional(std::pair(end(-1), end(1))));
+      };
+      check_law(rows, group_by(element<0>, all(top(k, element<1>), minmax(element<1>))),
+                plain_groups(rows, group_of, plain));
+    }
+  }
+}
+
+TEST_CASE("grouped rows of text stay whole, and the earlier wins a tie") {
+  using tree = std::tuple<char, std::optional<std::string>, int>;
+  rng random(1);
+  std::vector<tree> rows(900);
+  for (int i = 0; auto& [group, name, id] : rows) {
+    group = static_cast<char>('g' + random.below(7));
+    if (random.below(5) != 0) name = "a long common prefix " + std::to_string(random.below(30));
+    id = i++;
+  }
+  for (const std::size_t k : {1U, 5U}) {
+    const auto plain = [&](std::vector<tree> members) {
+      std::erase_if(members, [](const tree& row) { return !std::get<1>(row); });
+      std::ranges::stable_sort(members, {}, element<1>);
+      members.resize(k);
+      return members;
+    };
+    check_law(rows, group_by(element<0>, bottom(k, element<1>)),
+              plain_groups(rows, group_of, plain));
+  }
+}
+
+TEST_CASE("zipped columns group as their rows do") {
+  const std::vector<std::string> names = {"ash", "elm", "ash", "oak", "ash"};
+  const std::vector<int> fees = {5, 7, 9, 1, 9};
+  const auto stats = group_by(element<0>, all(sum(element<1>), transform(element<1>, top(2))));
+  const auto groups = detail::aggregate_on(2, zip(names, fees), stats);
+  REQUIRE(groups.size() == 3);
+  CHECK(groups[0].first == "ash");
+  CHECK(groups[0].second == std::tuple(std::int64_t{23}, std::vector{9, 9}));
+}
+
+TEST_CASE("top_groups skips groups whose result is empty") {
+  using row = std::pair<int, std::optional<int>>;
+  const std::vector<row> rows = {{1, {}}, {2, 5}, {3, 4}, {3, 8}};
+  const auto lowest =
+      aggregate(rows, bottom_groups(3, element<0>, minmax(element<1>), &minmax_result<int>::max));
+  REQUIRE(lowest.size() == 2);
+  CHECK(lowest[0].first == 2);
+}
