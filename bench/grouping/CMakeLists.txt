@@ -14,3 +14,8 @@ endif()
 
 add_executable(bench_grouping main.cpp ours.cpp peak_memory.cpp workload.cpp)
 target_link_libraries(bench_grouping PRIVATE topn_development grouping_peers benchmark::benchmark)
+
+add_library(sums_peer OBJECT sums_peer.cpp)
+target_link_libraries(sums_peer PRIVATE topn_bench_peer)
+add_executable(bench_sums sums.cpp)
+target_link_libraries(bench_sums PRIVATE topn_development sums_peer benchmark::benchmark)

@@ -1,5 +1,6 @@
 // Times every contender on the cells named on the command line, each as JOB/KEYS/ORDER/GROUPS.
-// With --dump=FILE it writes the first cell's rows as CSV instead, for the engines.
+// With --dump=FILE it writes the first cell's rows as CSV instead, for the engines, and prints
+// how many there are. With --memory it also counts each state's peak memory.
 
 #include "peak_memory.hpp"
 #include "workload.hpp"
@@ -7,7 +8,9 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
+#include <iostream>
 #include <map>
 #include <sstream>
 
@@ -72,20 +75,25 @@ void measure(benchmark::State& state, const cell& where, const contender& run, b
   state.counters["peak_bytes"] = static_cast<double>(state_peak);
 }
 
+std::string exactly(double value) {
+  char digits[32];
+  return {digits, std::to_chars(digits, std::end(digits), value).ptr};
+}
+
 void dump(const cell& where, const std::string& path) {
   std::ofstream out(path);
-  out.precision(17);
   const auto write = [&]<class Key>(const std::vector<row<Key>>& rows) {
     out << (std::same_as<Key, pair_key> ? "region,shop,value\n" : "key,value\n");
     for (const row<Key>& r : rows) {
       if constexpr (std::same_as<Key, pair_key>) {
-        out << r.region << ',' << r.shop << ',' << r.value << '\n';
+        out << r.region << ',' << r.shop << ',' << exactly(r.value) << '\n';
       } else {
-        out << r.key << ',' << r.value << '\n';
+        out << r.key << ',' << exactly(r.value) << '\n';
       }
     }
   };
   std::visit(write, where.input());
+  std::cout << where.rows() << '\n';
 }
 
 }  // namespace

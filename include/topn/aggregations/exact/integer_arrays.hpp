@@ -23,6 +23,7 @@ TOPN_INLINE uint128 sum_of_run(const T* values, std::size_t count) noexcept {
   constexpr Lane offset = std::is_signed_v<T> ? sign_bit<T> : 0;
   V wrapped = V::splat(0), upper = V::splat(0);
   for (std::size_t i = 0; i < count; i += 2 * V::lanes) {
+    prefetch_ahead(values + i, 2048);
     const V a = V::load(values + i) ^ V::splat(offset);
     const V b = V::load(values + i + V::lanes) ^ V::splat(offset);
     wrapped = wrapped + (a + b);
