@@ -8,44 +8,52 @@
 
 namespace topn::detail::inline TOPN_TARGET::files {
 
-/// Text for a few hundred rows, which stays in the first-level cache while each column is read.
-inline constexpr std::size_t block_bytes = std::size_t{8} << 10;
+/// Text for a few hundred rows, enough to hide the cost of starting on each column.
+inline constexpr std::size_t block_bytes = std::size_t{16} << 10;
 
-/// One field of each record of a block. Row `i` lies between `before[i * stride]` (-1 at the start
-/// of the text) and `after[i * stride]`, both exclusive.
+/// One field of each record of a block. `bounds[i * stride]` is where row `i` begins, and the entry
+/// after it lies one byte past its end, as the start of a next field would.
 struct column_view {
   const char* text;
-  const std::uint32_t* before;
-  const std::uint32_t* after;
+  const block_offset* bounds;
   std::size_t stride;
   std::size_t rows;
 
   TOPN_INLINE std::string_view operator[](std::size_t row) const noexcept {
-    const std::uint32_t begin = before[row * stride] + 1;
-    return {text + begin, after[row * stride] - begin};
+    const block_offset* const pair = bounds + row * stride;
+    return {text + pair[0], std::size_t{pair[1]} - pair[0] - 1};
   }
 };
 
 class text_block {
  public:
-  /// Indexes the whole records at the front of `text`. False if there are none, or if any is
-  /// unusual in its quotes, line end or number of fields.
+  /// Indexes the whole records at the front of `text`, which has at most `block_bytes`. False if
+  /// there are none, or if any is unusual in its quotes, line end or number of fields.
   bool index(std::string_view text, const layout& shape) {
     text_ = text;
     width_ = shape.width;
-    if (ends_.size() <= text.size() + scan_slack) ends_.resize(1 + text.size() + scan_slack);
-    ends_[0] = UINT32_MAX;
-    std::uint32_t* const ends = ends_.data() + 1;
-    report_ =
-        dispatch([=, separator = shape.separator, expected = expected_]<class Isa>(Isa)
-                     TOPN_KERNEL { return scan_fields<Isa>(text, separator, expected, ends); });
-    expected_ =
-        static_cast<int>((std::min<std::size_t>)(report_.fields * 72 / (text.size() + 1), 64));
-    if (report_.is_irregular || rows() == 0 || rows() * width_ > report_.fields) return false;
+    std::array<std::uint64_t, block_bytes / 64> masks;
+    const auto scan = [&, separator = shape.separator]<bool Plain>(std::bool_constant<Plain>) {
+      return dispatch([text, separator, out = masks.data()]<class Isa>(Isa)
+                          TOPN_KERNEL { return scan_fields<Isa, Plain>(text, separator, out); });
+    };
+    // A block is most likely as plain as the one before it.
+    if (report_.is_plain) report_ = scan(std::true_type{});
+    if (!report_.is_plain) report_ = scan(std::false_type{});
+    if (report_.is_irregular || rows() == 0) return false;
+
+    if (starts_.size() <= text.size() + scan_slack) starts_.resize(1 + text.size() + scan_slack);
+    block_offset* const starts = starts_.data();
+    const std::span<const std::uint64_t> used(masks.data(), (text.size() + 63) / 64);
+    const std::size_t fields = dispatch(
+        [=]<class Isa>(Isa) TOPN_KERNEL { return write_positions<Isa>(used, starts + 1); });
+    if (rows() * width_ > fields) return false;
     // There are as many line feeds as records, so if each record ends in one, none holds another.
-    unsigned misfits = 0;
-    for (std::size_t i = width_, n = rows() * width_; i <= n; i += width_) {
-      misfits |= static_cast<unsigned>(text[ends[i - 1]] ^ '\n');
+    unsigned char misfits = 0;
+    const std::size_t count = rows();
+    TOPN_UNROLL
+    for (std::size_t row = 1; row <= count; ++row) {
+      misfits |= static_cast<unsigned char>(text[std::size_t{starts[row * width_]} - 1] ^ '\n');
     }
     return misfits == 0;
   }
@@ -54,7 +62,7 @@ class text_block {
 
   /// Where a record begins. `offset_of(rows())` is where the last one ends.
   [[nodiscard]] std::size_t offset_of(std::size_t row) const noexcept {
-    return static_cast<std::uint32_t>(ends_[row * width_] + 1);
+    return starts_[row * width_];
   }
 
   /// The line ends within the indexed records.
@@ -65,16 +73,19 @@ class text_block {
   /// A real column or `line_column`, valid until the next call. Fields lose their quotes, but may
   /// keep padding. Rows whose field holds an escaped quote are appended to `doubtful`.
   column_view column(std::size_t position, std::vector<std::uint32_t>& doubtful) {
-    const bool is_line = position == line_column;
-    const std::size_t after = is_line ? width_ : position + 1;
-    const column_view written{text_.data(), &ends_[is_line ? 0 : position], &ends_[after], width_,
-                              rows()};
-    const bool has_returns = report_.has_returns && after == width_;
+    const auto without_return = [](std::string_view field) TOPN_KERNEL {
+      return std::string_view(field.data(), field.size() - (field.ends_with('\r') ? 1 : 0));
+    };
+    if (position == line_column) {
+      return narrowed([&](std::size_t row) {
+        return without_return({&text_[offset_of(row)], offset_of(row + 1) - offset_of(row) - 1});
+      });
+    }
+    const column_view written{text_.data(), &starts_[position], width_, rows()};
     // The first row stands for the rest. A field that is left padded is only read more slowly.
-    if (!is_line && (report_.has_quotes || trimmed(written[0]).size() != written[0].size())) {
-      return narrowed(written, [&](std::string_view field, std::size_t row) {
-        if (field.ends_with('\r')) field.remove_suffix(1);
-        field = trimmed(field);
+    if (report_.has_quotes || trimmed(written[0]).size() != written[0].size()) {
+      return narrowed([&, written](std::size_t row) {
+        std::string_view field = trimmed(without_return(written[row]));
         if (!field.starts_with('"')) return field;
         field = {field.data() + 1, field.size() - 2};
         if (report_.has_escapes && field.find('"') != nowhere) {
@@ -83,10 +94,8 @@ class text_block {
         return field;
       });
     }
-    if (!has_returns) return written;
-    return narrowed(written, [](std::string_view field, std::size_t /*row*/) {
-      return std::string_view(field.data(), field.size() - (field.ends_with('\r') ? 1 : 0));
-    });
+    if (!report_.has_returns || position + 1 != width_) return written;
+    return narrowed([&, written](std::size_t row) { return without_return(written[row]); });
   }
 
  private:
@@ -95,25 +104,26 @@ class text_block {
     return static_cast<std::size_t>(std::ranges::count(text_.substr(offset_of(rows())), '\n'));
   }
 
-  template <class Narrow>
-  TOPN_INLINE column_view narrowed(const column_view written, Narrow narrow) {
-    if (bounds_.size() < 2 * written.rows) bounds_.resize(2 * written.rows);
-    std::uint32_t* const bounds = bounds_.data();
-    for (std::size_t row = 0; row < written.rows; ++row) {
-      const std::string_view field = narrow(written[row], row);
-      const auto begin = static_cast<std::uint32_t>(field.data() - written.text);
-      bounds[2 * row] = begin - 1;
-      bounds[2 * row + 1] = begin + static_cast<std::uint32_t>(field.size());
+  /// The column of `field_at(row)`.
+  template <class F>
+  TOPN_INLINE column_view narrowed(F field_at) {
+    if (bounds_.size() < 2 * rows() + scan_slack) bounds_.resize(2 * rows() + scan_slack);
+    const column_view fields{text_.data(), bounds_.data(), 2, rows()};
+    block_offset* const bounds = bounds_.data();
+    for (std::size_t row = 0; row < fields.rows; ++row) {
+      const std::string_view field = field_at(row);
+      const auto begin = static_cast<std::size_t>(field.data() - fields.text);
+      bounds[2 * row] = static_cast<block_offset>(begin);
+      bounds[2 * row + 1] = static_cast<block_offset>(begin + field.size() + 1);
     }
-    return {written.text, bounds, bounds + 1, 2, written.rows};
+    return fields;
   }
 
   std::string_view text_;
   std::size_t width_ = 1;
   scan_report report_;
-  int expected_ = 0;  // An eighth above the last block's fields for each 64 bytes.
-  std::vector<std::uint32_t> ends_;
-  std::vector<std::uint32_t> bounds_;
+  std::vector<block_offset> starts_;  // Of each field, from 0.
+  std::vector<block_offset> bounds_;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET::files

@@ -73,6 +73,20 @@ verdict convert_record(conversion& job, record& from, Row& row) {
   return outcome;
 }
 
+/// Runs the kernel for `T`. Returns whether it took every field.
+template <class T>
+bool parse_column(const column_view& fields, const notation& style, std::uint64_t* parsed) {
+  if constexpr (ieee_float<T>) {
+    // No byte that is not a digit equals '0', so with that for a mark only whole numbers pass.
+    const char mark = style.point_is_usual ? '.' : style.decimal == ',' ? ',' : '0';
+    return parse_short_doubles(fields, mark, parsed);
+  } else if constexpr (std::integral<T>) {
+    return parse_short_integers(fields, parsed);
+  } else {
+    return parse_dates(fields, parsed);
+  }
+}
+
 /// Stores a kernel's word in a member. False if it is `unparsed`, or does not fit.
 template <class Member>
 TOPN_INLINE bool store_parsed(std::uint64_t word, Member& member) noexcept {
@@ -121,19 +135,19 @@ void convert_column(conversion& job, text_block& block, Row* rows) {
   }
   const column_view fields = block.column(job.shape.columns[I], job.doubtful);
   if constexpr (number_member<T> || std::same_as<T, io::date>) {
-    if (job.parsed.size() < fields.rows) job.parsed.resize(fields.rows);
+    if (job.parsed.size() < 2 * fields.rows) job.parsed.resize(2 * fields.rows);
     std::uint64_t* const parsed = job.parsed.data();
-    if constexpr (ieee_float<T>) {
-      parse_short_doubles(fields, style.decimal == ',' ? ',' : '.', parsed);
-    } else if constexpr (std::integral<T>) {
-      parse_short_integers(fields, parsed);
-    } else {
-      parse_dates(fields, parsed);
+    // Eight digits fit any integer of 32 bits, unless it is unsigned and they are negative.
+    constexpr bool always_fits = !std::integral<T> || (std::is_signed_v<T> && sizeof(T) >= 4);
+    if (parse_column<T>(fields, style, parsed) && always_fits) {
+      TOPN_UNROLL
+      for (std::size_t row = 0; row < fields.rows; ++row) store_parsed(parsed[row], member(row));
+      return;
     }
     for (std::size_t row = 0; row < fields.rows; ++row) {
-      if (!store_parsed(parsed[row], member(row))) [[unlikely]] {
-        convert(row, fields[row]);
-      }
+      // An inner loop with nothing rare in it keeps its few values in registers.
+      while (row < fields.rows && store_parsed(parsed[row], member(row))) ++row;
+      if (row < fields.rows) convert(row, fields[row]);
     }
   } else {
     for (std::size_t row = 0; row < fields.rows; ++row) convert(row, fields[row]);

@@ -10,6 +10,7 @@ class notation_evidence {
   void add(const member_type& type, std::string_view text) {
     if (type.kind == member_kind::number && type.check(text) != reading::bad) {
       const notation marks = marks_in(text);
+      has_whole_numbers_ = has_whole_numbers_ || (marks.decimal == 0 && starts_like_number(text));
       if (marks.decimal == marks.grouping) return;
       decimal_.add(marks.decimal);
       grouping_.add(marks.grouping);
@@ -23,10 +24,13 @@ class notation_evidence {
   }
 
   /// What the options say, and otherwise what all the evidence agrees on.
-  [[nodiscard]] notation conclude(const io::options& options) const noexcept {
+  [[nodiscard]] notation conclude(const io::options& options, char separator) const noexcept {
     notation style{decimal_.agreed(), decimal_.agreed() != 0 ? grouping_.agreed() : '\0',
                    options.dates != io::date_order::unknown ? options.dates : dates_.agreed()};
     if (options.decimal != 0) style = {options.decimal, other_mark(options.decimal), style.dates};
+    // Semicolons come from where points group thousands, as in a column of 910 and 1.000.
+    const bool has_doubt = decimal_.is_split || (separator == ';' && has_whole_numbers_);
+    style.point_is_usual = style.decimal == '.' || (style.decimal == 0 && !has_doubt);
     return style;
   }
 
@@ -48,6 +52,7 @@ class notation_evidence {
   poll<char> decimal_;
   poll<char> grouping_;
   poll<io::date_order> dates_;
+  bool has_whole_numbers_ = false;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET::files

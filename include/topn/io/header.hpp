@@ -10,12 +10,7 @@ namespace topn::detail::inline TOPN_TARGET::files {
 inline bool is_number(std::string_view text) {
   double value = 0;
   const reading got = parse_number(trimmed(text), notation{}, value);
-  return text.find_first_of("0123456789") != nowhere && got != reading::bad;
-}
-
-inline bool starts_like_number(std::string_view text) noexcept {
-  const std::size_t first = text.find_first_not_of("+-.,");
-  return first != nowhere && is_digit(text[first]);
+  return got != reading::bad && got != reading::missing;
 }
 
 /// True for `fee`, `temp_2m` or `温度`; false for `12x`, `$10`, `about 5` or `#DIV/0!`.
@@ -95,7 +90,7 @@ class record_judge {
 
   [[nodiscard]] bool may_be_header(record row) const {
     for (const field_text& field : row.fields) {
-      if (is_number(field.content())) return false;
+      if (starts_like_number(field.content()) && is_number(field.content())) return false;
     }
     shape_.arrange(row);
     return row.extent() >= shape_.needed() &&

@@ -23,6 +23,8 @@ struct notation {
   char decimal = 0;
   char grouping = 0;
   io::date_order dates = io::date_order::unknown;
+  /// Most files use a point, so 1.234 is a fraction unless something speaks against that.
+  bool point_is_usual = true;
 };
 
 constexpr char other_mark(char mark) noexcept { return mark == '.' ? ',' : '.'; }
@@ -32,6 +34,11 @@ inline bool is_missing(std::string_view text) {
   const std::string word = folded(text);
   return word.empty() || word == "na" || word == "n/a" || word == "#n/a" || word == "null" ||
          word == "none" || word == "\\n";
+}
+
+constexpr bool starts_like_number(std::string_view text) noexcept {
+  const std::size_t first = text.find_first_not_of("+-.,");
+  return first != nowhere && is_digit(text[first]);
 }
 
 /// Whether `whole` is digits in thousands, such as 12,345,678.
@@ -59,8 +66,7 @@ inline reading standardise(std::string_view number, const notation& style, bool 
                            std::string& out) {
   notation marks = marks_in(number);
   if (const char mark = marks.decimal; mark != 0 && mark == marks.grouping) {
-    // Most files use a point, so that is its reading unless something speaks against it.
-    const bool is_usual = mark == '.' && style.decimal == 0 && !is_integer;
+    const bool is_usual = mark == '.' && style.point_is_usual && !is_integer;
     if (mark != style.grouping && mark != style.decimal && !is_usual) return reading::ambiguous;
     marks = mark == style.grouping ? notation{other_mark(mark), mark} : notation{mark, 0};
   }

@@ -158,7 +158,7 @@ TOPN_NOINLINE reading parse_unusual_number(std::string_view text, const notation
 template <class T>
 TOPN_INLINE reading parse_number(std::string_view text, const notation& style, T& out) {
   decimal_text number;
-  const bool point_may_group = style.decimal == ',' || std::integral<T>;
+  const bool point_may_group = !style.point_is_usual || std::integral<T>;
   if (scan_decimal(text, number) && !(point_may_group && number.fraction.size() == 3)) {
     return from_decimal(number, out);
   }

@@ -18,7 +18,7 @@ constexpr bool is_letter(char c) noexcept { return (c | 0x20) >= 'a' && (c | 0x2
 constexpr bool is_blank(char c) noexcept { return c == ' ' || c == '\t'; }
 constexpr bool is_line_end(char c) noexcept { return c == '\n' || c == '\r'; }
 
-constexpr std::string_view trimmed(std::string_view text) noexcept {
+TOPN_INLINE constexpr std::string_view trimmed(std::string_view text) noexcept {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;

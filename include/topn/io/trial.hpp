@@ -98,7 +98,7 @@ class trial {
         evidence.add(asked_->members[i], trimmed(row.fields[shape_.columns[i]].content()));
       }
     }
-    shape_.style = evidence.conclude(asked_->options);
+    shape_.style = evidence.conclude(asked_->options, shape_.separator);
     return std::move(shape_);
   }
 

@@ -19,41 +19,82 @@ constexpr std::uint64_t each_byte(std::uint8_t value) noexcept {
   return 0x0101'0101'0101'0101 * std::uint64_t{value};
 }
 
-/// `f(row)`, `f(row + 1)` and so on, one in each lane.
-template <class Isa, class F>
-TOPN_INLINE words<Isa> each_lane(std::size_t row, const F& f) noexcept {
-  if constexpr (words<Isa>::is_scalar) {
-    return {f(row)};
-  } else {
-    return {typename words<Isa>::raw_type{f(row), f(row + 1), f(row + 2), f(row + 3)}};
-  }
+#if TOPN_X86
+/// Eight bytes from each address. Broadcasts only load, so this beats inserts and gathers.
+TOPN_AVX2 inline void load_lanes(avx2_isa /*isa*/, words<avx2_isa>::raw_type& lanes, const void* a,
+                                 const void* b, const void* c, const void* d) noexcept {
+  using doubles = raw_vector<double, 32>::type;
+  const auto at = [](const void* address) {
+    double bits = 0;
+    std::memcpy(&bits, address, sizeof bits);
+    return bits;
+  };
+  const double w = at(a), x = at(b), y = at(c), z = at(d);
+  const doubles low = __builtin_ia32_blendpd256(doubles{w, w, w, w}, doubles{x, x, x, x}, 0b0010);
+  const doubles high = __builtin_ia32_blendpd256(doubles{y, y, y, y}, doubles{z, z, z, z}, 0b1000);
+  lanes = reinterpret_cast<words<avx2_isa>::raw_type>(__builtin_ia32_blendpd256(low, high, 0b1100));
 }
+#endif
 
-/// The bytes from `offset` in each field. Those past its end are whatever follows it.
+/// The bytes from `offset` in each field from `row` on. Those past its end are whatever follows it.
 template <class Isa>
 TOPN_INLINE words<Isa> load_words(const column_view& fields, std::size_t row,
                                   std::size_t offset) noexcept {
-  return each_lane<Isa>(row, [&](std::size_t i) TOPN_KERNEL {
-    return load_little_endian<std::uint64_t>(
-        reinterpret_cast<const std::byte*>(fields[i].data() + offset));
-  });
+  const auto at = [&](std::size_t lane) TOPN_KERNEL { return fields[row + lane].data() + offset; };
+  typename words<Isa>::raw_type lanes;
+  if constexpr (words<Isa>::is_scalar) {
+    lanes = load_little_endian<std::uint64_t>(reinterpret_cast<const std::byte*>(at(0)));
+  } else {
+    load_lanes(Isa{}, lanes, at(0), at(1), at(2), at(3));
+  }
+  return {lanes};
 }
 
 template <class Isa>
 TOPN_INLINE words<Isa> load_sizes(const column_view& fields, std::size_t row) noexcept {
-  return each_lane<Isa>(
-      row, [&](std::size_t i) TOPN_KERNEL -> std::uint64_t { return fields[i].size(); });
-}
-
-/// The top bit of each byte that is above its limit, which is below 128.
-template <class Isa>
-TOPN_INLINE words<Isa> bytes_above(const words<Isa>& bytes, std::uint64_t limits) noexcept {
   using W = words<Isa>;
-  const W sum = (bytes & W::splat(each_byte(0x7F))) + W::splat(each_byte(0x7F) - limits);
-  return (sum | bytes) & W::splat(each_byte(0x80));
+  if constexpr (W::is_scalar) {
+    return {fields[row].size()};
+  } else {
+    const block_offset* const first = fields.bounds + row * fields.stride;
+    typename W::raw_type lanes;
+    load_lanes(Isa{}, lanes, first, first + fields.stride, first + 2 * fields.stride,
+               first + 3 * fields.stride);
+    const W pairs{lanes};
+    // end - begin - 1, as ~begin is -begin - 1.
+    return ((pairs >> 16) + ~pairs) & W::splat(0xFFFF);
+  }
 }
 
-/// A mask of the lanes where `a > b`, both being below 2^63.
+/// All ones in each byte that is at most its limit. A limit is below 127, or else 255.
+template <class Isa>
+TOPN_INLINE words<Isa> bytes_within(const words<Isa>& bytes, const words<Isa>& limits) noexcept {
+  if constexpr (words<Isa>::is_scalar) {
+    constexpr std::uint64_t tops = each_byte(0x80);
+    const std::uint64_t fits = ((limits.raw | tops) - (bytes.raw & ~tops)) & ~bytes.raw;
+    return {(((fits | limits.raw) & tops) >> 7) * 0xFF};
+  } else {
+    using Bytes = typename vec<std::uint8_t, Isa>::raw_type;
+    const vec<std::uint8_t, Isa> given{reinterpret_cast<Bytes>(bytes.raw)};
+    vec<std::uint8_t, Isa> least{reinterpret_cast<Bytes>(limits.raw)};
+    least.keep_min(given);
+    return {reinterpret_cast<typename words<Isa>::raw_type>((least == given).raw)};
+  }
+}
+
+/// All ones in each byte that is a digit's value.
+template <class Isa>
+TOPN_INLINE words<Isa> digit_bytes(const words<Isa>& bytes) noexcept {
+  return bytes_within(bytes, words<Isa>::splat(each_byte(9)));
+}
+
+/// `value` in the lanes where `sound` is all ones, and `unparsed` in the others.
+template <class Isa>
+TOPN_INLINE words<Isa> if_sound(const words<Isa>& sound, const words<Isa>& value) noexcept {
+  return (sound == ~words<Isa>::splat(0)).choose(value, words<Isa>::splat(unparsed));
+}
+
+/// A mask of the lanes where `a > b`, as signed numbers.
 template <class Isa>
 TOPN_INLINE words<Isa> exceeds(const words<Isa>& a, const words<Isa>& b) noexcept {
   return (a.template as<std::int64_t>() > b.template as<std::int64_t>())
@@ -92,30 +133,51 @@ TOPN_AVX2 inline void join_pairs(avx2_isa /*isa*/, words<avx2_isa>::raw_type& la
 }
 #endif
 
+/// Those two steps on copies, as a reference to a member would keep its vector in memory.
+template <class Isa>
+TOPN_INLINE words<Isa> pairs_of(const words<Isa>& digits) noexcept {
+  auto lanes = digits.raw;
+  pair_digits(Isa{}, lanes);
+  return {lanes};
+}
+
+template <class Isa>
+TOPN_INLINE words<Isa> value_of_pairs(const words<Isa>& pairs) noexcept {
+  auto lanes = pairs.raw;
+  join_pairs(Isa{}, lanes);
+  return {lanes};
+}
+
 /// The number that eight digit values spell.
 template <class Isa>
 TOPN_INLINE words<Isa> value_of(const words<Isa>& digits) noexcept {
-  words<Isa> value = digits;
-  pair_digits(Isa{}, value.raw);
-  join_pairs(Isa{}, value.raw);
-  return value;
+  return value_of_pairs(pairs_of(digits));
 }
 
-/// Stores `kernel(isa, row)`, the words for the rows from `row` on, for all `rows`. NEON can't
-/// multiply 64-bit lanes, so there, as for the last few rows, a plain integer is the one lane.
+/// Stores `kernel(isa, row)`, the words for the rows from `row` on, for all `rows`. Returns whether
+/// none is `unparsed`. NEON can't multiply 64-bit lanes, so there, as for the last few rows, a
+/// plain integer is the one lane.
 template <class Kernel>
-TOPN_INLINE void fill_words(std::size_t rows, std::uint64_t* out, const Kernel& kernel) noexcept {
-  dispatch([=]<class Isa>(Isa isa) TOPN_KERNEL {
-    const Kernel local = kernel;  // The stores below can't alias a local.
+TOPN_INLINE bool fill_words(std::size_t rows, std::uint64_t* out, const Kernel& kernel) noexcept {
+  return dispatch([=]<class Isa>(Isa isa) TOPN_KERNEL {
+    // The stores below can't alias locals.
+    const Kernel local = kernel;
     std::uint64_t* const to = out;
-    std::size_t row = 0;
     const std::size_t count = rows;
-    if constexpr (std::same_as<Isa, avx2_isa>) {
-      for (; row + words<Isa>::lanes <= count; row += words<Isa>::lanes) {
-        local(isa, row).store(to + row);
+    std::size_t row = 0;
+    const auto fill = [&]<class Lanes>(Lanes lanes) TOPN_KERNEL {
+      using W = words<Lanes>;
+      W failed = W::splat(0);
+      for (; row + W::lanes <= count; row += W::lanes) {
+        const W next = local(lanes, row);
+        next.store(to + row);
+        failed = failed | (next == W::splat(unparsed));
       }
-    }
-    for (; row < count; ++row) local(portable_isa{}, row).store(to + row);
+      return failed.bits();
+    };
+    std::uint32_t failures = 0;
+    if constexpr (std::same_as<Isa, avx2_isa>) failures = fill(isa);
+    return (failures | fill(portable_isa{})) == 0;
   });
 }
 
