@@ -1,0 +1,2 @@
+add_executable(generate_input generate.cpp)
+target_link_libraries(generate_input PRIVATE topn_development)
