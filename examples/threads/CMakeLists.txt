@@ -1,0 +1,5 @@
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  add_executable(own_threads own_threads.cpp)
+  target_link_libraries(own_threads PRIVATE topn_development OpenMP::OpenMP_CXX)
+endif()
