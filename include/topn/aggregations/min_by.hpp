@@ -49,9 +49,7 @@ class best_row_t {
     if (rows.size() == 0) return;
     std::size_t best = 0;
     if constexpr (detail::ranks_by_number<ranking_type, Row>) {
-      best = detail::with_numbers<Row>(ranking_, rows, [](const auto& numbers) {
-        return detail::best_position<detail::lead_t<ranking_type, Row>::best>(numbers);
-      });
+      best = detail::best_candidate<Row>(ranking_, rows).position;
     } else {
       for (std::size_t i = 1; i < rows.size(); ++i) {
         // The best key so far is projected once for all the rows that fail to beat it.

@@ -85,10 +85,8 @@ class minmax_t {
   template <class Row, class Value, batch Rows>
     requires detail::number_like<detail::key_t<Projection, Row>>
   TOPN_ENTRY void add_batch(state<Row, Value>& kept, const Rows& rows) const {
-    detail::with_numbers<Row>(order_, rows, [&](const auto& numbers) {
-      detail::for_each_extreme<Ends...>(
-          numbers, [&](auto number) { take(kept, std::bit_cast<Value>(number)); });
-    });
+    detail::for_each_extreme<Row, Ends...>(
+        order_, rows, [&](auto number) { take(kept, std::bit_cast<Value>(number)); });
   }
 
   template <class Row, class Value>

@@ -185,7 +185,7 @@ class top_t {
 
   template <class Row>
   [[nodiscard]] TOPN_INLINE auto keeper() const noexcept {
-    return detail::top_keeper<state<Row>, ranking_type>(ranking_, {k(), Ties});
+    return detail::top_keeper<state<Row>, ranking_type, Ties>(ranking_, k());
   }
 
   template <class Row>

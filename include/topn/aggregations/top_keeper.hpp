@@ -37,50 +37,61 @@ auto batch_of(const Storage& rows) {
 /// A batch shorter than this costs less row by row.
 inline constexpr std::size_t min_searched_rows = 8;
 
-/// A ranking and a limit, at work on a `top_state`. It lasts for one call.
-template <class State, class Ranking>
+/// A ranking and a k, at work on a `top_state`. It lasts for one call, and fits two registers.
+template <class State, class Ranking, ties Ties>
 class top_keeper {
   using Row = typename State::row_type;
   using Kept = typename State::holds;
   using List =
       std::conditional_t<State::is_fixed, local_shortlist<State::is_fixed ? State::max_pending : 0>,
                          local_shortlist<>>;
+  static constexpr bool keeps_ties = limit{0, Ties}.keeps_ties();
 
  public:
-  top_keeper(const Ranking& ranking, limit keep) noexcept : ranking_(ranking), keep_(keep) {}
+  top_keeper(const Ranking& ranking, std::size_t k) noexcept : ranking_(ranking), k_(k) {}
 
   /// False if a row with this key can't be among the best.
   TOPN_INLINE bool admits(const State& state, const auto& key) const {
-    if (!is_present(key) || !state.entry.passes(lead_of<Ranking>(key).value)) [[likely]]
+    if (!is_present(key)) return false;
+    const auto first = lead_of<Ranking>(key);
+    if (!state.entry.passes(first.value)) [[likely]]
       return false;
-    if (!state.full) return keep_.k != 0;
-    return clears<Row>(ranking_, key, key_of(state.rows[state.sorted - 1]), keep_.keeps_ties());
+    if (!state.full) return k_ != 0;
+    if (first.is_exact && is_sure(state.entry, first.value)) return true;
+    return clears<Row>(ranking_, key, key_of(state.rows[state.sorted - 1]), keeps_ties);
   }
 
   template <class Given>
   TOPN_INLINE void add(State& state, Given&& row) const {
-    if (admits(state, key_of(row))) accept(*this, state, std::forward<Given>(row));
+    if (!admits(state, key_of(row))) [[likely]]
+      return;
+    if constexpr (Ties == ties::distinct) {
+      if (has_tie(state, row)) return;
+    }
+    if constexpr (scalar_like<Kept>) {
+      store<Kept>(*this, state, row);
+    } else {
+      store<Given&&>(*this, state, std::forward<Given>(row));
+    }
   }
 
   /// Copies only the rows that are among the batch's own best.
   template <class Rows>
   void add_batch(State& state, const Rows& rows) const {
-    if (keep_.k == 0) return;
-    if (rows.size() < min_searched_rows || keep_.k > State::max_pending) {
-      for (std::size_t i = 0; i < rows.size(); ++i) add_out_of_line(state, rows[i]);
-      return;
-    }
+    if (k_ == 0) return;
     List list;
-    const Kept* worst = nullptr;
-    if constexpr (!std::same_as<Kept, bool>)
-      worst = state.full ? &state.rows[state.sorted - 1] : nullptr;
-    const bool full = list_best<Row>(ranking_, rows, keep_, list, worst);
-    if (state.rows.empty()) {
-      reserve_rows(state.rows, list.size());
+    const bool all_wanted = !state.full && !state.rows.empty() && rows.size() <= k_;
+    const bool searches =
+        rows.size() >= min_searched_rows && k_ <= State::max_pending && !all_wanted;
+    const bool full = searches && list_best<Row>(ranking_, rows, {k_, Ties}, list, worst_of(state));
+    const bool is_first = state.rows.empty();
+    if (searches && (is_first || (!State::is_fixed && k_ > insertion_limit))) {
+      if (is_first) reserve_rows(state.rows, list.size());
       for (const candidate& best : list) state.rows.push_back(reshape<Kept>(rows[best.position]));
-      mark_sorted(state, full);
-    } else {
-      for (const candidate& best : list) add_out_of_line(state, rows[best.position]);
+      return is_first ? mark_sorted(state, full) : prune_if_due(state);
+    }
+    for (std::size_t i = 0, count = searches ? list.size() : rows.size(); i < count; ++i) {
+      add(state, rows[searches ? list[i].position : i]);
     }
   }
 
@@ -88,7 +99,7 @@ class top_keeper {
     if (state.rows.empty()) {
       state = std::move(later);
     } else {
-      for (auto&& row : later.rows) add_out_of_line(state, Kept(std::move(row)));
+      for (auto&& row : later.rows) add(state, Kept(std::move(row)));
     }
   }
 
@@ -96,35 +107,44 @@ class top_keeper {
   /// unless the state is const. `out` may be the state's own rows.
   template <class Source, class Out>
   bool append_kept(Source& state, Out& out) const {
-    const auto& rows = state.rows;
-    const std::size_t sorted = state.sorted, base = out.size();
+    const std::size_t sorted = state.sorted;
     List list;
-    if (state.pending() != 0)
-      list_best<Row>(ranking_, batch_of(rows).subspan(sorted, state.pending()), keep_, list);
-    const std::size_t offered = sorted + list.size();
-    reserve_rows(out, base + (keep_.keeps_ties() ? offered : (std::min)(offered, keep_.k)));
+    const auto pending = batch_of(state.rows).subspan(sorted, state.pending());
+    const bool pending_full =
+        state.pending() != 0 && list_best<Row>(ranking_, pending, {k_, Ties}, list);
+    // On rising input the new rows displace all the old ones, and there is nothing to merge.
+    const bool displaced = pending_full && sorted != 0 &&
+                           before(pending[list.end()[-1].position], std::as_const(state.rows)[0]);
+    std::size_t early = displaced ? sorted : 0;
+    const std::size_t offered = sorted - early + list.size();
+    reserve_rows(out, out.size() + (keeps_ties ? offered : (std::min)(offered, k_)));
 
-    cutter judge(keep_);
-    const candidate* late = list.begin();
-    for (std::size_t early = 0; early != sorted || late != list.end();) {
+    const auto rows = batch_of(state.rows);
+    const auto source = state.rows.begin();
+    const candidate *late = list.begin(), *const late_end = list.end();
+    cutter judge({k_, Ties});
+    for (std::size_t left = offered; left != 0; --left) {
+      const std::size_t late_place = late != late_end ? sorted + late->position : 0;
       const bool late_wins =
-          late != list.end() &&
-          (early == sorted || before(rows[sorted + late->position], rows[early]));
-      const std::size_t i = late_wins ? sorted + (late++)->position : early++;
+          early == sorted || (late != late_end && beats(*late, rows[late_place], rows[early]));
+      // Either side is as likely to win, so the choice is made without a branch.
+      const std::size_t i = early + ((late_place - early) & (0 - std::size_t{late_wins}));
+      late += late_wins;
+      early += !late_wins;
       const verdict fate = judge.next([&] { return !before(std::as_const(out).back(), rows[i]); });
       if (fate == verdict::stop) break;
-      if (fate == verdict::keep) out.push_back(std::move(state.rows[i]));
+      if (fate == verdict::keep) out.push_back(std::move(source[static_cast<std::ptrdiff_t>(i)]));
     }
     return judge.full();
   }
 
   /// Records that all of the state's rows are kept ones, in order.
-  void mark_sorted(State& state, bool full) const {
+  TOPN_INLINE void mark_sorted(State& state, bool full) const {
     state.sorted = state.rows.size();
     state.full = full && state.sorted != 0;
     if (!state.full) return;
     const auto worst = lead_of<Ranking>(key_of(std::as_const(state.rows).back()));
-    state.entry = worst.above(worst.rank(), keep_.keeps_ties());
+    state.entry = worst.above(worst.rank(), keeps_ties);
   }
 
   TOPN_INLINE decltype(auto) key_of(const auto& row) const {
@@ -136,31 +156,20 @@ class top_keeper {
   }
 
  private:
-  template <class Given>
-  TOPN_NOINLINE void add_out_of_line(State& state, Given&& row) const {
-    add(state, std::forward<Given>(row));
+  /// The row that a new one has to beat, if there is one and it has an address.
+  static const Kept* worst_of(const State& state) noexcept {
+    if constexpr (std::same_as<Kept, bool>) {
+      return nullptr;
+    } else {
+      return state.full ? &state.rows[state.sorted - 1] : nullptr;
+    }
   }
 
-  /// Takes in a row that was admitted. The keeper comes by value, so that the caller's loop need
-  /// not keep it in memory.
-  template <class Given>
-  TOPN_NOINLINE static void accept(top_keeper self, State& state, Given&& row) {
-    if (self.keep_.mode == ties::distinct && self.has_tie(state, row)) return;
-    self.store(state, reshape<Kept>(std::forward<Given>(row)));
-  }
-
-  TOPN_INLINE void store(State& state, Kept&& row) const {
-    if (keep_.k <= insertion_limit && state.rows.size() <= insertion_limit &&
-        state.pending() == 0) {
-      return insert(state, std::move(row));
-    }
-    if constexpr (State::capacity > insertion_limit) {
-      state.rows.push_back(std::move(row));
-      // Sorting as many rows as are sorted already takes amortised constant time for each.
-      const bool may_drop = keep_.mode == ties::distinct || state.rows.size() >= keep_.k;
-      if ((may_drop && state.pending() >= state.sorted) || state.pending() == State::max_pending)
-        prune(state);
-    }
+  /// `before(row, other)`, where `row` is listed as `entry`.
+  TOPN_INLINE bool beats(const candidate& entry, const auto& row, const auto& other) const {
+    const std::uint64_t rank = lead_of<Ranking>(key_of(other)).rank();
+    if (lead_t<Ranking, Row>::is_exact || entry.rank != rank) return entry.rank > rank;
+    return before(row, other);
   }
 
   /// Whether one of the sorted rows ties with `row`.
@@ -171,36 +180,54 @@ class top_keeper {
     return found != last && !before(row, *found);
   }
 
-  void insert(State& state, Kept&& row) const {
+  /// Takes in a row that was admitted. The keeper and a small row come by value, so that the
+  /// caller's loop need not keep them in memory.
+  template <class Given>
+  TOPN_NOINLINE static void store(top_keeper self, State& state, Given row) {
+    if (self.k_ <= insertion_limit && state.rows.size() <= insertion_limit &&
+        state.pending() == 0) {
+      return self.insert(state, reshape<Kept>(std::forward<Given>(row)));
+    }
+    if constexpr (State::capacity > insertion_limit) {
+      state.rows.push_back(reshape<Kept>(std::forward<Given>(row)));
+      self.prune_if_due(state);
+    }
+  }
+
+  /// Sorting as many rows as are sorted already takes amortised constant time for each.
+  TOPN_INLINE void prune_if_due(State& state) const {
+    const bool may_drop = Ties == ties::distinct || state.rows.size() >= k_;
+    if ((state.pending() >= state.sorted && may_drop) || state.pending() == State::max_pending)
+      prune(*this, state);
+  }
+
+  TOPN_INLINE void insert(State& state, Kept row) const {
     auto& rows = state.rows;
-    const auto& view = rows;
-    std::size_t hole = rows.size();
-    if (!state.full || keep_.keeps_ties()) {
+    if (!state.full || keeps_ties) {
       rows.push_back(std::move(row));
       row = std::move(rows.back());
-    } else {
-      --hole;
     }
+    const auto view = batch_of(rows);
+    std::size_t hole = rows.size() - 1;
     for (; hole != 0 && before(row, view[hole - 1]); --hole) rows[hole] = std::move(rows[hole - 1]);
     rows[hole] = std::move(row);
-    if (!keep_.keeps_ties()) return mark_sorted(state, rows.size() == keep_.k);
-    const cut kept = cut_sorted(rows, rows.size(), keep_, [&](std::size_t i, std::size_t j) {
-      return !before(view[i], view[j]);
-    });
-    while (rows.size() > kept.size) rows.pop_back();
+    const cut kept =
+        cut_sorted(rows, rows.size(), {k_, keeps_ties ? Ties : ties::earliest},
+                   [&](std::size_t i, std::size_t j) { return !before(view[i], view[j]); });
+    while (keeps_ties && rows.size() > kept.size) rows.pop_back();
     mark_sorted(state, kept.full);
   }
 
   /// Merges the pending rows into the sorted ones, and drops those that lose.
-  TOPN_NOINLINE void prune(State& state) const {
+  TOPN_NOINLINE static void prune(top_keeper self, State& state) {
     const auto old_rows = static_cast<std::ptrdiff_t>(state.rows.size());
-    const bool full = append_kept(state, state.rows);
+    const bool full = self.append_kept(state, state.rows);
     state.rows.erase(state.rows.begin(), state.rows.begin() + old_rows);
-    mark_sorted(state, full);
+    self.mark_sorted(state, full);
   }
 
   const Ranking& ranking_;
-  limit keep_;
+  std::size_t k_;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

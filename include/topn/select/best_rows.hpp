@@ -1,12 +1,13 @@
 #pragma once
 
+#include <topn/select/extremes.hpp>
 #include <topn/select/key_scanner.hpp>
 #include <topn/select/number_scanner.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
 /// Lists the positions of the best rows of a batch of `Row`, best first, and returns whether they
-/// reach k, which is not 0. Rows that the kept row `earlier` rules out may be left out.
+/// reach k, which is not 0. With an `earlier` row to beat, the list is as loose as `search` says.
 template <class Row, class Ranking, class Rows>
 bool list_best(const Ranking& ranking, const Rows& rows, limit keep, shortlist& list,
                const owned_t<Row>* earlier = nullptr) {
@@ -15,11 +16,16 @@ bool list_best(const Ranking& ranking, const Rows& rows, limit keep, shortlist& 
     const std::uint64_t rank = lead_of<Ranking>(ranking.template key_of<Row>(*earlier)).rank();
     known = {{rank, bar::earlier_row}, keep.keeps_ties()};
   }
-  if constexpr (ranks_by_number<Ranking, Row>) {
+  if constexpr (ranks_by_array<Ranking, Row, Rows>) {
+    if (keep.k == 1 && !keep.keeps_ties() && rows.size() != 0) {  // It needs no sample and no sort.
+      list.resize(0);
+      list.push_back(best_candidate<Row>(ranking, rows));
+      return true;
+    }
     using Lead = lead_t<Ranking, Row>;
-    return with_numbers<Row>(ranking, rows, [&](const auto& numbers) {
-      return search(number_scanner<Lead::best, typename Lead::number>(numbers), list, keep, known);
-    });
+    const number_scanner<Lead::best, typename Lead::number> numbers(
+        {key_array(rows, unreversed(ranking.key))}, rows.size());
+    return search(numbers, list, keep, known);
   } else {
     return search(key_scanner<Row, Ranking, Rows>(ranking, rows, earlier), list, keep, known);
   }

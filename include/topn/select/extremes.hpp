@@ -2,7 +2,9 @@
 
 // The least and the greatest of many numbers, in one pass.
 
-#include <topn/select/number_source.hpp>
+#include <topn/select/lanes.hpp>
+#include <topn/select/lead.hpp>
+#include <topn/select/shortlist.hpp>
 
 #include <array>
 
@@ -108,31 +110,42 @@ std::size_t position_of(extreme<T> best, number_array<T> numbers, std::size_t si
   });
 }
 
-/// Calls `f(numbers, first, count)` on consecutive arrays that make up the source.
-template <class T, class F>
-TOPN_INLINE void for_each_array(const number_source<T>& source, const F& f) {
-  const std::size_t piece = source.gather ? block_rows : source.size;
-  T room[block_rows];
-  for (std::size_t first = 0; first < source.size; first += piece) {
-    const std::size_t count = (std::min)(piece, source.size - first);
-    f(source.fetch(first, count, room), first, count);
+/// Calls `f(numbers, first, count)` on consecutive arrays that make up the keys of a batch of
+/// `Row`: the one in which they lie, or blocks into which they are gathered.
+template <class Row, class Ranking, class Rows, class F>
+  requires ranks_by_number<Ranking, Row>
+TOPN_INLINE void for_each_array(const Ranking& ranking, const Rows& rows, const F& f) {
+  using T = typename lead_t<Ranking, Row>::number;
+  if constexpr (ranks_by_array<Ranking, Row, Rows>) {
+    if (rows.size() != 0)
+      f(number_array<T>{key_array(rows, unreversed(ranking.key))}, 0, rows.size());
+  } else {
+    for_each_block(rows, [&](const Rows block, std::size_t first) {
+      T keys[block_rows];
+      const std::size_t count = block.size();
+      TOPN_UNROLL_BY_4
+      for (std::size_t i = 0; i < count; ++i)
+        keys[i] = lead_of<Ranking>(ranking.template key_of<Row>(block[i])).value;
+      f(number_array<T>{keys}, first, count);
+    });
   }
 }
 
-/// The position of the best of one or more numbers; of the earliest, if several tie.
-template <direction Best, class T>
-std::size_t best_position(const number_source<T>& source) {
-  std::size_t position = 0;
-  bits_t<T> rank = 0;
-  for_each_array(source, [&](number_array<T> numbers, std::size_t first, std::size_t count) {
-    const extreme<T> best = find_extremes<T, Best>(numbers, count)[0];
-    if (best.rank <= rank) return;
-    const std::size_t found = position_of<Best>(best, numbers, count);
-    if (ordinal<Best>(numbers[found]) <= rank) return;  // All are NaN.
-    rank = best.rank;
-    position = first + found;
-  });
-  return position;
+/// The best of one or more rows; the earliest, if several tie.
+template <class Row, class Ranking, class Rows>
+candidate best_candidate(const Ranking& ranking, const Rows& rows) {
+  constexpr direction end = lead_t<Ranking, Row>::best;
+  candidate best{0, 0};
+  for_each_array<Row>(ranking, rows,
+                      [&]<class T>(number_array<T> numbers, std::size_t first, std::size_t count) {
+                        const extreme<T> found = find_extremes<T, end>(numbers, count)[0];
+                        if (found.rank <= best.rank) return;
+                        const std::size_t position = position_of<end>(found, numbers, count);
+                        // Where all are NaN, the extreme is not among them.
+                        if (ordinal<end>(numbers[position]) == found.rank)
+                          best = {found.rank, first + position};
+                      });
+  return best;
 }
 
 /// The very number that an extreme stands for: the earliest zero, or NaN, with its own bits.
@@ -145,14 +158,16 @@ T value_of(extreme<T> best, number_array<T> numbers, std::size_t size) noexcept 
   return number_with<Best, T>(best.rank);
 }
 
-/// Calls `f` on a few of the numbers, among which are the extremes of all in the given directions.
-template <direction... Bests, class T, class F>
-void for_each_extreme(const number_source<T>& source, const F& f) {
-  for_each_array(source, [&](number_array<T> numbers, std::size_t /*first*/, std::size_t count) {
-    const auto found = find_extremes<T, Bests...>(numbers, count);
-    std::size_t side = 0;
-    (f(value_of<Bests>(found[side++], numbers, count)), ...);
-  });
+/// Calls `f` on a few of a batch's keys, among which are the extremes of all in each direction.
+template <class Row, direction... Bests, class Ranking, class Rows, class F>
+void for_each_extreme(const Ranking& ranking, const Rows& rows, const F& f) {
+  for_each_array<Row>(
+      ranking, rows,
+      [&]<class T>(number_array<T> numbers, std::size_t /*first*/, std::size_t count) {
+        const auto found = find_extremes<T, Bests...>(numbers, count);
+        std::size_t side = 0;
+        (f(value_of<Bests>(found[side++], numbers, count)), ...);
+      });
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -53,5 +53,14 @@ constexpr gate gate_above(std::uint64_t bar, bool inclusive) noexcept {
   }
 }
 
+/// Of a number that passed a gate from `gate_above`: true if it needs no second check.
+template <class T>
+TOPN_INLINE constexpr bool is_sure(const gate& entry, T number) noexcept {
+  if constexpr (ieee_float<T>) {
+    if (is_nan(number)) return false;
+  }
+  return entry.span != 0;
+}
+
 }  // namespace TOPN_TARGET
 }  // namespace topn::detail

@@ -138,27 +138,26 @@ inline constexpr std::size_t run_length = 16;
 
 /// Sets `ranks[i]` to the number of `values` that exceed `values[i]`. This takes count² steps, but
 /// has no branch to mispredict. Both arrays must be padded to a multiple of `run_length`.
-template <class Signed>
-void count_greater(number_array<Signed> values, std::size_t count, Signed* ranks) noexcept {
-  dispatch([=]<class Isa>(Isa) TOPN_KERNEL {
-    using V = vec<Signed, Isa>;
-    constexpr std::size_t width = V::is_scalar ? 1 : run_length / V::lanes;
-    for (std::size_t first = 0; first < count; first += width * V::lanes) {
-      V own[width], above[width];
-      TOPN_UNROLL
-      for (std::size_t v = 0; v < width; ++v) {
-        own[v] = V::load(values.at(first + v * V::lanes));
-        above[v] = V::splat(0);
-      }
-      for (std::size_t i = 0; i < count; ++i) {
-        const V other = V::splat(values[i]);
-        TOPN_UNROLL
-        for (std::size_t v = 0; v < width; ++v) above[v] = above[v] - (other > own[v]);
-      }
-      TOPN_UNROLL
-      for (std::size_t v = 0; v < width; ++v) above[v].store(ranks + first + v * V::lanes);
+template <class Isa, class Signed>
+TOPN_INLINE void count_greater(number_array<Signed> values, std::size_t count,
+                               Signed* ranks) noexcept {
+  using V = vec<Signed, Isa>;
+  constexpr std::size_t width = V::is_scalar ? 1 : run_length / V::lanes;
+  for (std::size_t first = 0; first < count; first += width * V::lanes) {
+    V own[width], above[width];
+    TOPN_UNROLL
+    for (std::size_t v = 0; v < width; ++v) {
+      own[v] = V::load(values.at(first + v * V::lanes));
+      above[v] = V::splat(0);
     }
-  });
+    for (std::size_t i = 0; i < count; ++i) {
+      const V other = V::splat(values[i]);
+      TOPN_UNROLL
+      for (std::size_t v = 0; v < width; ++v) above[v] = above[v] - (other > own[v]);
+    }
+    TOPN_UNROLL
+    for (std::size_t v = 0; v < width; ++v) above[v].store(ranks + first + v * V::lanes);
+  }
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -3,10 +3,10 @@
 // Most comparisons of keys are settled by one number: the key itself, a tuple's first member, or
 // the first eight bytes of a text. That number is the key's lead.
 
+#include <topn/core/batch.hpp>
 #include <topn/core/order.hpp>
 #include <topn/select/gate.hpp>
-
-#include <cstring>
+#include <topn/select/text.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -38,23 +38,6 @@ struct lead {
 /// The lead of a key of which nothing is known.
 using no_lead = lead<direction::greatest, std::uint8_t, false>;
 
-/// The first eight bytes, padded with zeros, as a number that orders as they do.
-TOPN_INLINE std::uint64_t text_prefix(const char* text, std::size_t size) noexcept {
-  const auto* bytes = reinterpret_cast<const unsigned char*>(text);
-  const auto four_at = [](const unsigned char* at) -> std::uint64_t {
-    return std::uint32_t{at[0]} << 24 | std::uint32_t{at[1]} << 16 | std::uint32_t{at[2]} << 8 |
-           at[3];
-  };
-  // Overlapping reads cover each length without a loop.
-  if (size >= 4) [[likely]] {
-    const std::size_t rest = (std::min<std::size_t>)(size, 8) - 4;
-    return four_at(bytes) << 32 | four_at(bytes + rest) << (32 - 8 * rest);
-  }
-  if (size == 0) return 0;
-  const auto one_at = [&](std::size_t i) { return std::uint64_t{bytes[i]} << (56 - 8 * i); };
-  return one_at(0) | one_at(size / 2) | one_at(size - 1);
-}
-
 /// The lead of a key in the library's own order.
 template <direction Best, class Key>
 TOPN_INLINE auto standard_lead(const Key& key) noexcept {
@@ -64,8 +47,7 @@ TOPN_INLINE auto standard_lead(const Key& key) noexcept {
   } else if constexpr (reversed_like<Key>) {
     return standard_lead<opposite(Best)>(key.value);
   } else if constexpr (text_like<Key>) {
-    const std::string_view text = as_text(key);
-    return lead<Best, std::uint64_t, false>{text_prefix(text.data(), text.size())};
+    return lead<Best, std::uint64_t, false>{text_word(as_text(key), 0)};
   } else if constexpr (optional_like<Key>) {
     return lead<direction::greatest, std::uint64_t, false>{key ? standard_lead<Best>(*key).rank()
                                                                : 0};
@@ -98,18 +80,49 @@ template <class Ranking, class Row>
 concept ranks_by_number =
     lead_t<Ranking, Row>::is_exact && !optional_like<ranking_key_t<Ranking, Row>>;
 
+/// The key without any `reversed` around it, which changes the direction but not the numbers.
+template <class Key>
+TOPN_INLINE const auto& unreversed(const Key& key) noexcept {
+  if constexpr (instance_of<Key, reversed_t>) {
+    return unreversed(key.key);
+  } else {
+    return key;
+  }
+}
+
+/// The keys of a batch are numbers that lie in an array.
+template <class Ranking, class Row, class Rows>
+concept ranks_by_array =
+    ranks_by_number<Ranking, Row> && requires(const Ranking& ranking, const Rows& rows) {
+      key_array(rows, unreversed(ranking.key));
+    };
+
+/// The keys of `Row` are text in the library's own order.
+template <class Ranking, class Row>
+concept ranks_by_text = Ranking::is_standard && text_like<present_t<ranking_key_t<Ranking, Row>>>;
+
+/// Whether the present key `a` is strictly better than `b`.
+template <class Row, class Ranking>
+TOPN_INLINE bool key_before(const Ranking& ranking, const auto& a, const auto& b) {
+  if constexpr (!ranks_by_text<Ranking, Row>) {
+    return ranking.template before<Row>(a, b);
+  } else if constexpr (Ranking::best == direction::least) {
+    return text_less(as_text(present(a)), as_text(present(b)));
+  } else {
+    return text_less(as_text(present(b)), as_text(present(a)));
+  }
+}
+
 /// Whether the present key `key` beats `bar`, or ties with it if `inclusive`.
 template <class Row, class Ranking>
 TOPN_INLINE bool clears(const Ranking& ranking, const auto& key, const auto& bar, bool inclusive) {
-  return inclusive ? !ranking.template before<Row>(bar, key)
-                   : ranking.template before<Row>(key, bar);
+  return inclusive ? !key_before<Row>(ranking, bar, key) : key_before<Row>(ranking, key, bar);
 }
 
 /// Whether the row `a` is strictly better than `b`. Both must have a key.
 template <class Row, class Ranking>
 TOPN_INLINE bool row_before(const Ranking& ranking, const auto& a, const auto& b) {
-  return ranking.template before<Row>(ranking.template key_of<Row>(a),
-                                      ranking.template key_of<Row>(b));
+  return key_before<Row>(ranking, ranking.template key_of<Row>(a), ranking.template key_of<Row>(b));
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

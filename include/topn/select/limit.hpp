@@ -71,7 +71,7 @@ struct cut {
 
 /// Moves the kept ones among `size` sorted items to the front. `tied(i, j)` compares two of them.
 template <class Items, class Tied>
-cut cut_sorted(Items& items, std::size_t size, limit keep, const Tied& tied) {
+TOPN_INLINE cut cut_sorted(Items& items, std::size_t size, limit keep, const Tied& tied) {
   if (keep.mode == ties::earliest) return {size < keep.k ? size : keep.k, size >= keep.k};
   cutter judge(keep);
   std::size_t kept = 0;

@@ -5,7 +5,7 @@
 // Evenly spaced runs of numbers are folded, lane by lane, into the maxima of a few groups. Each
 // maximum is another row, so at least j rows reach the j-th best of them, and not many more do.
 
-#include <topn/select/number_source.hpp>
+#include <topn/select/lanes.hpp>
 #include <topn/select/search.hpp>
 
 #include <limits>
@@ -30,104 +30,106 @@ struct sample_plan {
   }
 };
 
-/// `cost` is that of reading one number, where listing and sorting one costs `candidate_cost`.
-constexpr sample_plan plan_sample(std::size_t size, std::size_t k, std::size_t cost,
-                                  bool cautious) noexcept {
+/// The sample for the best k of `size` numbers of `bytes` each.
+TOPN_INLINE constexpr sample_plan plan_sample(std::size_t size, std::size_t k, std::size_t bytes,
+                                              bool cautious) noexcept {
+  // Listing and sorting one number takes as long as reading this many bytes.
   constexpr std::size_t candidate_cost = 256;
   // Beyond this k, the bar's error shrinks as fast as k grows.
   constexpr std::size_t steady_k = 128;
   // Neighbours in real data are alike, so a run is worth fewer independent draws than it has rows.
   constexpr std::size_t cluster = 2;
-  if (size < 3 * run_length || k > size / 3) return {};
+  if (size < 3 * run_length || k > size - size / 3) return {};
 
-  // Reading size/stride numbers then costs as much as the k * stride candidates that they leave.
-  const std::size_t stride = rough_root(size * cost / (candidate_cost * (std::min)(k, steady_k)));
-  sample_plan plan;
   // The odd row keeps the runs out of step with data whose period is a power of two.
-  plan.runs = size / (run_length * (cautious ? 1 : stride) + 1);
+  sample_plan plan{.runs = size / (run_length + 1), .rank = k};
+  // Reading size/stride numbers should cost as much as the k * stride candidates that they leave.
+  const std::size_t reading = size * bytes, listing = candidate_cost * (std::min)(k, steady_k);
+  if (!cautious && reading >= 2 * listing) {
+    const std::size_t stride = rough_root(reading / listing);
+    plan.runs = (std::max<std::size_t>)(size / (run_length * stride + 1), 2);
+    // Sorted input can put one run more on the good side of the bar than its share.
+    plan.rank = (std::min)(k, likely_rank(k, stride, cluster) + run_length);
+  }
   plan.pitch = (std::uint64_t{size - run_length} << 8) / (plan.runs - 1);
-  // Sorted input can put one run more on the good side of the bar than its share.
-  plan.rank = cautious ? k : (std::min)(k, likely_rank(k, stride, cluster) + run_length);
   // With four groups for each row above the bar, few of those rows hide each other.
-  const std::size_t wanted =
-      plan.rank <= few_groups / 2 ? (std::min)(3 * plan.rank, few_groups) : 4 * plan.rank;
+  const std::size_t wanted = (plan.rank <= few_groups / 2 ? 2 : 4) * plan.rank;
   plan.groups = (std::min)((wanted + run_length - 1) / run_length, plan.runs) * run_length;
   return plan.rank < plan.groups ? plan : sample_plan{};
 }
 
 /// Writes the signed ordinals of the groups' maxima to `maxima`.
-template <direction Best, class T>
-void fold_sample(const number_source<T>& numbers, const sample_plan& given_plan, void* maxima) {
-  dispatch([&]<class Isa>(Isa) TOPN_KERNEL {
-    constexpr std::size_t lanes = vec<T, Isa>::lanes;
-    constexpr std::size_t width = run_length / lanes;
-    const sample_plan plan = given_plan;
-    const number_source<T> source = numbers;
-    const std::size_t slots = plan.groups / run_length;
-    T room[run_length];
-    for (std::size_t slot = 0; slot < slots; ++slot) {
-      best_lanes<Best, T, Isa, width, true> best;
-      for (std::size_t run = slot; run < plan.runs; run += slots) {
-        best.add(source.fetch(plan.start_of(run), run_length, room));
-      }
-      TOPN_UNROLL
-      for (std::size_t v = 0; v < width; ++v) {
-        best.ranks(v).store(static_cast<char*>(maxima) +
-                            (slot * run_length + v * lanes) * sizeof(T));
-      }
+template <direction Best, class Isa, class T>
+TOPN_INLINE void fold_sample(number_array<T> numbers, const sample_plan& plan, void* maxima) {
+  constexpr std::size_t lanes = vec<T, Isa>::lanes;
+  constexpr std::size_t width = run_length / lanes;
+  const std::size_t slots = plan.groups / run_length;
+  for (std::size_t slot = 0; slot < slots; ++slot) {
+    best_lanes<Best, T, Isa, width, true> best;
+    for (std::size_t run = slot; run < plan.runs; run += slots)
+      best.add({numbers.at(plan.start_of(run))});
+    TOPN_UNROLL
+    for (std::size_t v = 0; v < width; ++v) {
+      best.ranks(v).store(static_cast<char*>(maxima) + (slot * run_length + v * lanes) * sizeof(T));
     }
-  });
+  }
+}
+
+/// The `rank`-th greatest of at most `few_groups` values.
+template <class Isa, class Signed>
+TOPN_INLINE Signed nth_of_few(number_array<Signed> values, std::size_t count,
+                              std::size_t rank) noexcept {
+  using V = vec<Signed, Isa>;
+  Signed above[few_groups];
+  count_greater<Isa>(values, count, above);
+  const V none = V::splat((std::numeric_limits<Signed>::max)());
+  V least = none;
+  for (std::size_t i = 0; i < count; i += V::lanes) {
+    const V among_best = V::load(above + i) < V::splat(static_cast<Signed>(rank));
+    least.keep_min(among_best.choose(V::load(values.at(i)), none));
+  }
+  return static_cast<Signed>(~greatest_lane(~least));
 }
 
 /// A value that `rank` of the values reach, and not many more unless they tie with it.
-template <class Signed>
-Signed bound_of_best(number_array<Signed> values, std::size_t count, std::size_t rank) noexcept {
-  if (count <= few_groups) {
-    Signed above[few_groups];
-    count_greater(values, count, above);
-    constexpr Signed none = (std::numeric_limits<Signed>::max)();
-    Signed bound = none;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Signed choices[] = {none, values[i]};  // A branch here would be taken at random.
-      bound = (std::min)(bound, choices[above[i] < static_cast<Signed>(rank)]);
-    }
-    return bound;
+template <class Isa, class Signed>
+TOPN_INLINE Signed bisect(number_array<Signed> values, std::size_t count,
+                          std::size_t rank) noexcept {
+  using V = vec<Signed, Isa>;
+  V greatest = V::load(values.data), least = greatest;
+  for (std::size_t i = 0; i < count; i += V::lanes) {
+    greatest.keep_max(V::load(values.at(i)));
+    least.keep_min(V::load(values.at(i)));
   }
-  return dispatch([=]<class Isa>(Isa) TOPN_KERNEL {
-    using V = vec<Signed, Isa>;
-    V greatest = V::load(values.data), least = greatest;
+  Signed low = static_cast<Signed>(~greatest_lane(~least)), high = greatest_lane(greatest);
+  while (low < high) {  // At least `rank` values reach `low`, and fewer exceed `high`.
+    const auto middle = static_cast<Signed>((low >> 1) + (high >> 1) + (low & high & 1));
+    std::size_t above = 0;
     for (std::size_t i = 0; i < count; i += V::lanes) {
-      greatest.keep_max(V::load(values.at(i)));
-      least.keep_min(V::load(values.at(i)));
+      above += static_cast<std::size_t>(
+          std::popcount((V::load(values.at(i)) > V::splat(middle)).bits()));
     }
-    Signed low = static_cast<Signed>(~greatest_lane(~least)), high = greatest_lane(greatest);
-    while (low < high) {  // At least `rank` values reach `low`, and fewer exceed `high`.
-      const auto middle = static_cast<Signed>((low >> 1) + (high >> 1) + (low & high & 1));
-      std::size_t above = 0;
-      for (std::size_t i = 0; i < count; i += run_length) {
-        TOPN_UNROLL
-        for (std::size_t v = 0; v < run_length; v += V::lanes) {
-          above += static_cast<std::size_t>(
-              std::popcount((V::load(values.at(i + v)) > V::splat(middle)).bits()));
-        }
-      }
-      low = above >= rank ? static_cast<Signed>(middle + 1) : low;
-      high = above >= rank ? high : middle;
-      if (above - rank <= rank / 16) break;
-    }
-    return low;
-  });
+    low = above >= rank ? static_cast<Signed>(middle + 1) : low;
+    high = above >= rank ? high : middle;
+    if (above - rank <= rank / 16) break;
+  }
+  return low;
 }
 
 /// A bar that the best k of the numbers probably clear. The list is used as scratch space.
 template <direction Best, class T>
-bar sampled_bar(const number_source<T>& numbers, shortlist& list, std::size_t k, bool cautious) {
-  const sample_plan plan = plan_sample(numbers.size, k, numbers.gather ? 32 : sizeof(T), cautious);
+TOPN_INLINE bar sampled_bar(number_array<T> numbers, std::size_t size, shortlist& list,
+                            std::size_t k, bool cautious) {
+  const sample_plan plan = plan_sample(size, k, sizeof(T), cautious);
   if (plan.runs == 0) return {};
   list.resize(0);
-  list.reserve((std::min)(numbers.size, 2 * k + shortlist_slack));
-  fold_sample<Best>(numbers, plan, list.begin());
-  const auto bound = bound_of_best<signed_t<T>>({list.begin()}, plan.groups, plan.rank);
+  list.reserve((std::min)(size, 2 * k + shortlist_slack));
+  const auto bound = dispatch([&]<class Isa>(Isa) TOPN_KERNEL {
+    fold_sample<Best, Isa>(numbers, plan, list.begin());
+    const number_array<signed_t<T>> maxima{list.begin()};
+    return plan.groups <= few_groups ? nth_of_few<Isa>(maxima, plan.groups, plan.rank)
+                                     : bisect<Isa>(maxima, plan.groups, plan.rank);
+  });
   return {{unsigned_ordinal(bound), 0}, true};
 }
 

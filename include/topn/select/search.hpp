@@ -14,7 +14,8 @@
 //   sort(list, wanted)              sorts the list as `sort_by_rank` does, but by the whole key
 //   tied(a, b)                      whether the first of two sorted candidates ties with the second
 //   estimate(list, k, cautious)     a bar from a sample; a cautious one is cleared by k rows
-//   patience(k, has_bar)            how often the list may fill up before a sample is worth taking
+//   starts_sorted(k)                true only if the first k rows are in order, best first
+//   samples_first(k)                whether a sample pays even if the rows are in random order
 
 #include <topn/select/limit.hpp>
 #include <topn/select/shortlist.hpp>
@@ -56,45 +57,67 @@ bool settle(const Scanner& rows, shortlist& list, limit keep) {
   return kept.full;
 }
 
-enum class outcome : std::uint8_t { full, short_of_k, gave_up };
+/// A good bar lets a few more than k rows through, and the pass should not be interrupted for
+/// those.
+inline constexpr std::size_t spare_ties = 6;
 
-/// Leaves the best of the rows that clear `lowest` in the list, sorted. Gives up when the list has
-/// filled up more than `patience` times.
+enum class outcome : std::uint8_t { listed, gave_up };
+
+/// Lists the rows that clear `lowest`, less some that others rule out, and may raise that bar. Of
+/// rows that tie, the earlier is listed first. The list may hold the first few rows already.
+///
+/// In random order, the list fills up only once while the position doubles. If it fills up sooner,
+/// or at all above a given bar, the input has a trend, and the pass is given up if `may_give_up`.
 template <class Scanner>
-outcome search_above(const Scanner& rows, shortlist& list, limit keep, bar lowest,
-                     std::size_t patience = SIZE_MAX) {
+outcome list_above(const Scanner& rows, shortlist& list, limit keep, bar& lowest,
+                   bool may_give_up) {
   const std::size_t size = rows.size();
   std::size_t capacity = (std::min)(size, 2 * (std::min)(keep.k, size) + Scanner::slack);
-  list.resize(0);
-  for (std::size_t next = 0;;) {
+  std::size_t calm = lowest.is_open() ? 0 : size;
+  for (std::size_t next = list.size();;) {
     list.reserve(capacity);
     // Once k rows have cleared the bar, later rows that only tie with it are too late.
     const bool counts_ties = lowest.inclusive && !lowest.is_open() && keep.mode == ties::earliest;
-    const std::size_t goal = counts_ties ? (std::min)(keep.k, capacity) : capacity;
+    const std::size_t goal =
+        counts_ties ? (std::min)(keep.k + keep.k / 2 + spare_ties, capacity) : capacity;
     next = rows.collect(list, next, goal - list.size(), lowest);
-    if (next >= size) return settle(rows, list, keep) ? outcome::full : outcome::short_of_k;
+    if (next >= size) return outcome::listed;
     if (counts_ties) {
       lowest.inclusive = false;
       continue;
     }
-    if (patience-- == 0) return outcome::gave_up;
+    if (may_give_up && next < calm) return outcome::gave_up;
+    calm = 2 * next;
     if (settle(rows, list, keep)) lowest = {list[list.size() - 1], keep.keeps_ties()};
     capacity = (std::min)(size, (std::max)(capacity, 2 * list.size()));
   }
 }
 
-/// Leaves the best rows in the list, sorted, and returns whether they reach k, which is not 0. Rows
-/// that don't clear `known` may be left out.
+/// Leaves the best rows in the list, sorted, and returns whether they reach k, which is not 0.
+///
+/// If the bar `known` is not open, the rows are wanted only for adding to earlier ones. Then rows
+/// that don't clear it may be missing, a few more may be listed, and only ties are in order.
 template <class Scanner>
-TOPN_NOINLINE bool search(const Scanner& rows, shortlist& list, limit keep, bar known) {
-  if (const std::size_t patience = rows.patience(keep.k, !known.is_open())) {
-    const outcome found = search_above(rows, list, keep, known, patience - 1);
-    if (found != outcome::gave_up) return found == outcome::full;
+TOPN_NOINLINE bool search(const Scanner& rows, shortlist& list, limit keep, bar& known) {
+  const bool is_addition = !known.is_open();
+  list.resize(0);
+  if (!is_addition && keep.mode == ties::earliest && rows.starts_sorted(keep.k)) {
+    // Input that starts in order mostly goes on so, and then its first k rows are the answer.
+    list.reserve(keep.k);
+    rows.collect(list, 0, keep.k, known);
+    known = {list[keep.k - 1], false};
+  }
+  if ((!known.is_open() || !rows.samples_first(keep.k)) &&
+      list_above(rows, list, keep, known, true) == outcome::listed) {
+    return !is_addition && settle(rows, list, keep);
   }
   for (int misses = 0;; ++misses) {
-    const bar guess = misses < 2 ? rows.estimate(list, keep.k, misses == 1) : bar{};
-    if (search_above(rows, list, keep, guess) == outcome::full) return true;
-    if (guess.is_open()) return false;
+    bar guess = misses < 2 ? rows.estimate(list, keep.k, misses == 1) : bar{};
+    const bool is_sure = guess.is_open();
+    list.resize(0);
+    list_above(rows, list, keep, guess, false);
+    const bool full = settle(rows, list, keep);
+    if (full || is_sure) return full;
   }
 }
 

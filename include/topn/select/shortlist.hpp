@@ -29,7 +29,11 @@ class shortlist {
   }
   /// Within the capacity. The caller sets the new items.
   void resize(std::size_t size) noexcept { size_ = size; }
-  void push_back(candidate item) noexcept { items_[size_++] = item; }
+  void push_back(const candidate& item) noexcept {
+    items_[size_].rank = item.rank;
+    items_[size_].position = item.position;
+    ++size_;
+  }
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
@@ -40,7 +44,8 @@ class shortlist {
 
  private:
   TOPN_NOINLINE void grow(std::size_t capacity) {
-    candidate* const items = large_allocator<candidate>().allocate(2 * capacity);
+    candidate* const items = std::allocator<candidate>().allocate(2 * capacity);
+    advise_huge_pages(items, 2 * capacity * sizeof(candidate));
     std::copy_n(items_, size_, items);
     release();
     items_ = items;
@@ -49,7 +54,7 @@ class shortlist {
   }
 
   void release() noexcept {
-    if (allocated_) large_allocator<candidate>().deallocate(items_, 2 * capacity_);
+    if (allocated_) std::allocator<candidate>().deallocate(items_, 2 * capacity_);
   }
 
   candidate* items_;

@@ -29,7 +29,8 @@ inline void sort_few(const candidate* from, candidate* to, std::size_t size, std
   for (std::size_t i = 0; i < size; ++i) {
     keys[i] = ~static_cast<std::int32_t>((top - from[i].rank) >> dropped << index_bits | i);
   }
-  count_greater<std::int32_t>({keys}, size, places);
+  dispatch([&]<class Isa>(Isa)
+               TOPN_KERNEL { count_greater<Isa, std::int32_t>({keys}, size, places); });
   for (std::size_t i = 0; i < size; ++i) to[places[i]] = from[i];
   if (dropped == 0) return;
   // Ranks that differ only in the dropped bits may still be out of order.

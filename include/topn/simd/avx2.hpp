@@ -9,6 +9,14 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
+/// Sets every lane to `bits`. Spelt outside an AVX2 function, GCC would insert the lanes one by
+/// one.
+template <class Raw, class Bits>
+TOPN_AVX2 inline void broadcast(avx2_isa /*isa*/, Raw& lanes, Bits bits) noexcept {
+  using filled [[gnu::vector_size(32)]] = Bits;
+  lanes = reinterpret_cast<Raw>(filled{} | bits);
+}
+
 /// The top bit of each lane.
 template <class Raw>
 TOPN_AVX2 inline std::uint32_t top_bits(avx2_isa /*isa*/, const Raw& lanes) noexcept {

@@ -42,13 +42,13 @@ struct avx2_isa {
 };
 
 template <class Isa, class Kernel>
-TOPN_NOINLINE auto run_on(Kernel kernel) {
+TOPN_NOINLINE auto run_on(const Kernel& kernel) {
   return kernel(Isa{});
 }
 
 #if TOPN_X86
 template <class Kernel>
-TOPN_NOINLINE TOPN_AVX2 auto run_on_avx2(Kernel kernel) {
+TOPN_NOINLINE TOPN_AVX2 auto run_on_avx2(const Kernel& kernel) {
   return kernel(avx2_isa{});
 }
 #endif

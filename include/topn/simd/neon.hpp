@@ -1,12 +1,19 @@
 #pragma once
 
-// The one thing that NEON needs beyond the compiler's vector extensions.
+// What NEON needs beyond the compiler's vector extensions.
 
 #include <topn/simd/dispatch.hpp>
 
 #if TOPN_NEON
 
 namespace topn::detail::inline TOPN_TARGET {
+
+/// Sets every lane to `bits`.
+template <class Raw, class Bits>
+TOPN_INLINE void broadcast(neon_isa /*isa*/, Raw& lanes, Bits bits) noexcept {
+  using filled [[gnu::vector_size(16)]] = Bits;
+  lanes = reinterpret_cast<Raw>(filled{} | bits);
+}
 
 /// The top bit of each lane, where every lane is all ones or all zeros. NEON has no instruction for
 /// it, so each lane keeps the bit of its own place, and the lanes are added up.

@@ -49,8 +49,9 @@ struct vec {
     if constexpr (is_scalar) {
       return {value};
     } else {
-      using Bits = typename raw_vector<bits_t<T>, Isa::vector_bytes>::type;
-      return {reinterpret_cast<raw_type>(Bits{} | std::bit_cast<bits_t<T>>(value))};
+      raw_type filled;
+      broadcast(Isa{}, filled, std::bit_cast<bits_t<T>>(value));
+      return {filled};
     }
   }
 
@@ -101,7 +102,7 @@ struct vec {
     if constexpr (is_scalar) {
       return raw != 0;
     } else {
-      return top_bits(Isa{}, raw);
+      return top_bits(Isa{}, raw_type(raw));
     }
   }
 
@@ -111,26 +112,27 @@ struct vec {
   }
 
   /// Replaces each lane that `given` exceeds. Only AVX2 is sure to pass over NaN under all flags.
-  TOPN_INLINE void keep_max(const vec& given) noexcept {
-    if constexpr (std::same_as<Isa, avx2_isa> && std::floating_point<T>) {
-      keep_extreme<true>(Isa{}, raw, given.raw);
-    } else {
-      const raw_type kept = raw, other = given.raw;
-      raw = other > kept ? other : kept;
-    }
-  }
+  TOPN_INLINE void keep_max(const vec& given) noexcept { keep<true>(given); }
 
   /// Replaces each lane that `given` is below.
-  TOPN_INLINE void keep_min(const vec& given) noexcept {
-    if constexpr (std::same_as<Isa, avx2_isa> && std::floating_point<T>) {
-      keep_extreme<false>(Isa{}, raw, given.raw);
-    } else {
-      const raw_type kept = raw, other = given.raw;
-      raw = other < kept ? other : kept;
-    }
-  }
+  TOPN_INLINE void keep_min(const vec& given) noexcept { keep<false>(given); }
 
  private:
+  template <bool Greatest>
+  TOPN_INLINE void keep(const vec& given) noexcept {
+    // Copies, as a reference to a member would keep the whole object in memory.
+    raw_type kept = raw;
+    const raw_type other = given.raw;
+    if constexpr (std::same_as<Isa, avx2_isa> && std::floating_point<T>) {
+      keep_extreme<Greatest>(Isa{}, kept, other);
+    } else if constexpr (Greatest) {
+      kept = other > kept ? other : kept;
+    } else {
+      kept = other < kept ? other : kept;
+    }
+    raw = kept;
+  }
+
   TOPN_INLINE static vec mask_of(const auto& compared) noexcept {
     if constexpr (is_scalar) {
       return {static_cast<T>(-static_cast<int>(compared))};
