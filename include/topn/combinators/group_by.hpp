@@ -1,6 +1,7 @@
 #pragma once
 
 #include <topn/combinators/interleave.hpp>
+#include <topn/combinators/sort_groups.hpp>
 
 namespace topn {
 
@@ -27,9 +28,9 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
     for (group_id id = 0; id < source.size(); ++id) {
       if (id + detail::prefetch_rows < source.size())
         source.column.expect(id + detail::prefetch_rows);
-      groups.emplace_back(source.table.key(id), this->result_at(source, id));
+      detail::append(groups, source.table.key(id), this->result_at(source, id));
     }
-    arrange<State>(groups);
+    if constexpr (Order == group_order::by_key) detail::sort_groups<State>(groups);
     return groups;
   }
 
@@ -39,7 +40,7 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
       return typename State::entry(state.table.key(id), this->result_at(state, id));
     });
     detail::run_tasks(shards.size(), [&](std::size_t i) { auto freed = std::move(shards[i]); });
-    arrange<State>(groups);
+    if constexpr (Order == group_order::by_key) detail::sort_groups<State>(groups);
     return groups;
   }
 
@@ -47,19 +48,6 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
   void describe(auto& shape) const {
     shape.kind("group_by");
     this->template describe_groups<Row>(shape);
-  }
-
- private:
-  template <class State>
-  static void arrange(std::vector<typename State::entry>& groups) {
-    if constexpr (Order == group_order::by_key) {
-      const auto before = [](const auto& a, const auto& b) {
-        return State::key_before(a.first, b.first);
-      };
-      if (!std::is_sorted(groups.begin(), groups.end(), before)) {
-        std::stable_sort(groups.begin(), groups.end(), before);
-      }
-    }
   }
 };
 

@@ -35,13 +35,12 @@ struct grouped_state {
     column.merge(agg, table.cell(id), id, std::move(later));
   }
 
-  /// The order of keys in results, which `reversed` turns.
-  static bool key_before(const plain_t<key_type>& a, const plain_t<key_type>& b) {
+  /// A result's key with the marks of `reversed` back on, so that it orders as the user asked.
+  static decltype(auto) marked(const plain_t<key_type>& key) {
     if constexpr (std::same_as<key_type, plain_t<key_type>>) {
-      return ranks_before<direction::least>(a, b);
+      return (key);
     } else {
-      using Marked = viewed_t<key_type>;
-      return ranks_before<direction::least>(reshape<Marked>(a), reshape<Marked>(b));
+      return reshape<viewed_t<key_type>>(key);
     }
   }
 };

@@ -8,8 +8,8 @@ namespace topn::detail::inline TOPN_TARGET {
 
 /// For each shard, how many of its groups have an origin below `origin`.
 template <class State>
-std::vector<group_id> groups_before(const std::vector<shard<State>>& shards, std::size_t origin) {
-  std::vector<group_id> counts;
+large_vector<group_id> groups_before(const std::vector<shard<State>>& shards, std::size_t origin) {
+  large_vector<group_id> counts;
   counts.reserve(shards.size());
   for (const shard<State>& piece : shards) {
     const auto& origins = piece.origins;
@@ -29,8 +29,8 @@ void interleave(std::vector<shard<State>>& shards, std::size_t slice, std::size_
     const std::size_t at = share_begin(typical.size(), slices, index);
     return index == 0 ? 0 : at < typical.size() ? typical[at] : SIZE_MAX;
   };
-  std::vector<group_id> next = groups_before(shards, boundary(slice));
-  const std::vector<group_id> end = groups_before(shards, boundary(slice + 1));
+  large_vector<group_id> next = groups_before(shards, boundary(slice));
+  const large_vector<group_id> end = groups_before(shards, boundary(slice + 1));
   std::size_t position = 0;
   for (const group_id before : next) position += before;
 
@@ -79,7 +79,7 @@ auto interleaved(std::vector<shard<State>>& shards, const EntryOf& entry_of) {
                  (share_begin(total, threads, slice + 1) - first) * sizeof(Entry));
       });
     }
-    entries.resize(total);
+    detail::resize(entries, total);
     run_tasks(threads, [&](std::size_t slice) {
       interleave(shards, slice, threads, [&](std::size_t position, State& state, group_id id) {
         entries[position] = entry_of(state, id);
@@ -87,7 +87,7 @@ auto interleaved(std::vector<shard<State>>& shards, const EntryOf& entry_of) {
     });
   } else {
     interleave(shards, 0, 1, [&](std::size_t /*position*/, State& state, group_id id) {
-      entries.push_back(entry_of(state, id));
+      detail::append(entries, entry_of(state, id));
     });
   }
   return entries;

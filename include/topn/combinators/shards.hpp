@@ -63,7 +63,7 @@ std::vector<shard<State>> shards_of_parts(const Grouping& grouping, std::vector<
                                           std::size_t count) {
   const auto dealt = results_of_tasks(parts.size(), [&](std::size_t part) {
     const auto& table = parts[part].table;
-    std::vector<std::vector<group_id>> hands(count);
+    large_vector<large_vector<group_id>> hands(count);
     for (auto& hand : hands) hand.reserve(table.size() / count + table.size() / count / 8);
     for (group_id id = 0; id < table.size(); ++id) {
       hands[shard_of_group(table, id, count)].push_back(id);

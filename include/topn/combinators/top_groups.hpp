@@ -19,10 +19,7 @@ class top_groups_t
   [[nodiscard]] auto result(Given&& state) const {
     using State = std::remove_cvref_t<Given>;
     std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
-    const auto worse = [before = entry_order<State>()](const auto& a, const auto& b) {
-      return before(b, a);
-    };
-    bounded_heap<typename State::entry, decltype(worse)> best(k_, worse);
+    auto best = start_heap<State>();
     for (group_id id = 0; k_ != 0 && id < source.size(); ++id) {
       auto value = this->result_at(source, id);
       if (!is_ranked(value)) continue;
@@ -38,14 +35,11 @@ class top_groups_t
     auto lists = detail::results_of_tasks(shards.size(), [&](std::size_t index) {
       return result(State(std::move(shards[index].state)));
     });
-    auto best = std::move(lists.front());
-    for (std::size_t index = 1; index < lists.size(); ++index) {
-      const auto middle = best.insert(best.end(), std::make_move_iterator(lists[index].begin()),
-                                      std::make_move_iterator(lists[index].end()));
-      std::inplace_merge(best.begin(), middle, best.end(), entry_order<State>());
-      while (best.size() > k_) best.pop_back();
+    auto best = start_heap<State>();
+    for (auto& list : lists) {
+      for (auto& entry : list) best.push(std::move(entry));
     }
-    return best;
+    return std::move(best).sorted();
   }
 
   template <class Row>
@@ -70,11 +64,15 @@ class top_groups_t
   }
 
   template <class State>
-  [[nodiscard]] auto entry_order() const {
-    return [this](const typename State::entry& a, const typename State::entry& b) {
-      return result_before(a.second, b.second) ||
-             (!result_before(b.second, a.second) && State::key_before(a.first, b.first));
+  [[nodiscard]] auto start_heap() const {
+    using Entry = typename State::entry;
+    const auto worse = [this](const Entry& a, const Entry& b) {
+      if (result_before(b.second, a.second)) return true;
+      return !result_before(a.second, b.second) &&
+             detail::ranks_before<detail::direction::least>(State::marked(b.first),
+                                                            State::marked(a.first));
     };
+    return bounded_heap<Entry, std::remove_const_t<decltype(worse)>>(k_, worse);
   }
 
   std::size_t k_;

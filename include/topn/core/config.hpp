@@ -10,12 +10,14 @@
 #define TOPN_INLINE [[gnu::always_inline]] inline
 #define TOPN_INLINE_LAMBDA __attribute__((always_inline))
 #define TOPN_NOINLINE [[gnu::noinline]]
+#define TOPN_FLATTEN [[gnu::flatten]]
 #define TOPN_COLD [[gnu::cold, gnu::noinline]]
 #else
 #define TOPN_GNU 0
 #define TOPN_INLINE inline
 #define TOPN_INLINE_LAMBDA
 #define TOPN_NOINLINE
+#define TOPN_FLATTEN
 #define TOPN_COLD
 #endif
 

@@ -42,11 +42,24 @@ inline void populate([[maybe_unused]] void* block, [[maybe_unused]] std::size_t 
 #endif
 }
 
+// A result is a plain std::vector, whose members the linker would share between files built under
+// different flags (config.hpp). The functions that fill one are flattened, and so call none.
+
 /// Reserves room in a vector that is about to be filled.
 template <class T>
-void reserve_large(std::vector<T>& items, std::size_t count) {
+TOPN_FLATTEN void reserve_large(std::vector<T>& items, std::size_t count) {
   items.reserve(count);
   if constexpr (!std::is_same_v<T, bool>) advise_huge_pages(items.data(), count * sizeof(T));
+}
+
+template <class T, class... Arguments>
+TOPN_FLATTEN void append(std::vector<T>& items, Arguments&&... arguments) {
+  items.emplace_back(std::forward<Arguments>(arguments)...);
+}
+
+template <class T>
+TOPN_FLATTEN void resize(std::vector<T>& items, std::size_t count) {
+  items.resize(count);
 }
 
 /// operator new, with blocks of a huge page or more aligned to huge pages.

@@ -4,6 +4,7 @@
 
 #include <topn/core/uint128.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstring>
 #include <ctime>
@@ -11,20 +12,13 @@
 
 namespace topn {
 
-/// A secret of this process, so that colliding keys can't be prepared in advance: the time of the
-/// first call and two randomised addresses. It stands outside `detail` because files built under
-/// different flags must agree on it.
-inline std::uint64_t hash_entropy() noexcept {
-  static const std::uint64_t entropy = [] {
-    const char on_stack = 0;
-    const auto stack = reinterpret_cast<std::uintptr_t>(&on_stack);
-    const auto code = reinterpret_cast<std::uintptr_t>(&hash_entropy);
-    const auto now = static_cast<std::uint64_t>(std::time(nullptr)) << 24 ^
-                     static_cast<std::uint64_t>(std::clock());
-    return std::rotl(std::uint64_t{stack}, 21) ^ std::rotl(std::uint64_t{code}, 42) ^ now;
-  }();
-  return entropy;
-}
+namespace detail {
+
+/// A secret of this process, so that colliding keys can't be prepared in advance; 0 until it is
+/// first needed. Files built under different flags share it.
+inline constinit std::atomic<std::uint64_t> process_seed{0};
+
+}  // namespace detail
 
 namespace detail::inline TOPN_TARGET {
 
@@ -38,8 +32,22 @@ TOPN_INLINE constexpr std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t
   return product.low ^ product.high;
 }
 
+/// The time and two randomised addresses make the secret, unless another thread was first.
+TOPN_COLD inline std::uint64_t draw_process_seed() noexcept {
+  std::uint64_t unset = 0;
+  const std::uint64_t sources[] = {
+      reinterpret_cast<std::uintptr_t>(&unset), reinterpret_cast<std::uintptr_t>(&process_seed),
+      static_cast<std::uint64_t>(std::time(nullptr)), static_cast<std::uint64_t>(std::clock())};
+  std::uint64_t seed = 0;
+  for (const std::uint64_t source : sources) {
+    seed = fold_multiply(fold_multiply(seed ^ source, golden_multiplier), root3_multiplier) | 1;
+  }
+  return process_seed.compare_exchange_strong(unset, seed) ? seed : unset;
+}
+
 inline std::uint64_t hash_seed() noexcept {
-  return fold_multiply(fold_multiply(hash_entropy(), golden_multiplier), root3_multiplier);
+  const std::uint64_t seed = process_seed.load(std::memory_order_relaxed);
+  return seed != 0 ? seed : draw_process_seed();
 }
 
 /// Takes in the words of a key, one or two at a time.

@@ -152,7 +152,7 @@ class float_array_adder {
   }
 
   float_sum& sum_;
-  std::vector<std::uint64_t> bins_;
+  large_vector<std::uint64_t> bins_;
   std::size_t singles_ = 0;
   std::size_t failures_ = 0;
 };

@@ -3,10 +3,10 @@
 // An integer of any width, for the rare total whose bits span more than 128 places.
 
 #include <topn/aggregations/exact/rounding.hpp>
+#include <topn/core/memory.hpp>
 
 #include <array>
 #include <span>
-#include <vector>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -75,7 +75,7 @@ class long_sum {
   template <class F>
   auto visit(const F& f) const {
     if (words_.empty() || words_.back() >> 63 == 0) return f(signed_words{words_, first_, false});
-    std::vector<std::uint64_t> magnitude = words_;
+    large_vector<std::uint64_t> magnitude = words_;
     bool carry = true;
     for (std::uint64_t& word : magnitude) {
       word = ~word + carry;
@@ -104,7 +104,7 @@ class long_sum {
     }
   }
 
-  std::vector<std::uint64_t> words_;  // Two's complement.
+  large_vector<std::uint64_t> words_;  // Two's complement.
   int first_ = 0;
 };
 
