@@ -4,6 +4,7 @@
 // one is an error and is never dropped.
 
 #include <topn/io/layout.hpp>
+#include <topn/io/names.hpp>
 
 namespace topn::detail::inline TOPN_TARGET::files {
 
@@ -22,21 +23,6 @@ inline bool looks_like_name(std::string_view text) {
     if (is_digit(text[i]) || (rest >= "\xEF\xBC\x90" && rest <= "\xEF\xBC\x99")) return false;
   }
   return std::ranges::any_of(text, [](char c) { return is_letter(c) || (c & 0x80) != 0; });
-}
-
-/// The position of the field called `name`, preferring an exact match to one in other letter case.
-inline std::size_t find_name(const record& header, std::string_view name) {
-  const std::string wanted = folded(trimmed(name));
-  std::size_t found = nowhere;
-  for (std::size_t i = 0; i < header.fields.size(); ++i) {
-    const std::string text = unescaped(header.fields[i]);
-    if (text == name) return i;
-    std::string_view bare = trimmed(text);
-    // Some tools write their header as a comment.
-    if (i == 0 && !wanted.starts_with('#') && take(bare, '#')) bare = trimmed(bare);
-    if (found == nowhere && folded(bare) == wanted) found = i;
-  }
-  return found;
 }
 
 /// Judges the records of a sample against one layout.

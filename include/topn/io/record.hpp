@@ -12,6 +12,9 @@ inline constexpr char aligned = ' ';
 /// The separator of a file whose lines are taken whole, quotes and all.
 inline constexpr char unseparated = '\n';
 
+/// Far more than tables have, and few enough that a line of separators can't fill the memory.
+inline constexpr std::size_t max_record_fields = 250'000;
+
 struct field_text {
   std::string_view written;  ///< Without padding, but with its quotes.
   bool is_quoted = false;
@@ -80,6 +83,7 @@ class record_splitter {
       }
       while (!at_field_end()) ++at_;
       if (!field.is_quoted) field.written = trimmed({text_.data() + begin, at_ - begin});
+      if (out.fields.size() == max_record_fields) return record_status::too_long;
       out.fields.push_back(field);
       if (at_ == text_.size() || is_line_end(text_[at_])) return end_line(out, at_);
     }
@@ -135,7 +139,7 @@ inline record_status split_record(std::string_view text, bool is_last, char sepa
   const bool is_enough = is_last || text.size() >= max_bytes + 2;
   record_splitter splitter(text.substr(0, max_bytes + 2), is_enough, separator);
   const record_status status = splitter.split(out, inside_quotes);
-  if (status == record_status::needs_more || status == record_status::runaway_quote) return status;
+  if (status != record_status::complete && status != record_status::unclosed_quote) return status;
   if (status == record_status::unclosed_quote &&
       splitter.first_line(out) == record_status::needs_more) {
     return record_status::needs_more;

@@ -46,13 +46,14 @@ inline void refuse_other_formats(const source& file, std::string_view head) {
   }
 }
 
-/// The first `sample_lines` lines that are not empty, or as many as fit in a bounded buffer.
+/// The first `sample_lines` lines that are not empty, or fewer if they are very long.
 inline std::string_view read_sample(text_buffer& buffer, const source& file,
                                     const io::options& options) {
-  const std::size_t max_bytes = (std::max)(options.max_line_bytes + 2, std::size_t{1} << 20);
+  constexpr std::size_t enough_bytes = std::size_t{1} << 20;
+  const std::size_t max_bytes = (std::max)(options.max_line_bytes + 2, enough_bytes);
   std::size_t size = 0;
   std::string_view text;
-  for (std::size_t lines = 0; lines < options.sample_lines;) {
+  for (std::size_t lines = 0; lines < options.sample_lines && (size < enough_bytes || lines < 2);) {
     text = buffer.text().substr(0, max_bytes);
     record line;
     const bool is_last = buffer.is_last() && buffer.text().size() < max_bytes;
@@ -77,7 +78,7 @@ inline std::vector<record> split_sample(std::string_view sample, char separator)
   std::vector<record> records;
   for (record next; !sample.empty(); sample.remove_prefix(next.size)) {
     const record_status status = split_record(sample, true, separator, sample.size(), next);
-    if (status == record_status::runaway_quote) break;
+    if (status == record_status::runaway_quote || status == record_status::too_long) break;
     if (status != record_status::complete) next.fields = {{next.line, false}};
     if (next.extent() != 0) records.push_back(next);
   }

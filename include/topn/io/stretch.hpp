@@ -122,8 +122,8 @@ class stretch {
 
   void pass_over(record_status status, io::summary& tally) {
     if (status == record_status::too_long) {
-      fail_at(0,
-              "the line is too long: the limit is " + std::to_string(max_line_bytes_) + " bytes");
+      fail_at(0, "the line is too long: the limit is " + std::to_string(max_line_bytes_) +
+                     " bytes and " + std::to_string(max_record_fields) + " fields");
     }
     if (status == record_status::runaway_quote || !job_.asked.options.skip_bad) {
       const std::string_view text = buffer_.text();

@@ -38,11 +38,10 @@ class trial {
     // A file with no records needs no header.
     if (records_.empty()) std::ranges::replace(shape_.columns, nowhere, std::size_t{0});
     if (lacks_columns()) {
-      find_named_header();
+      use_names(asked_names(), records_.size());
     } else {
       choose_width();
-      top_ = find_preamble(asked, shape_, records_);
-      if (top_.header != nowhere) use_usual_names();
+      if (!use_usual_names()) top_ = find_preamble(asked, shape_, records_);
     }
     if (top_.header != nowhere) adopt_header();
   }
@@ -61,8 +60,9 @@ class trial {
       return width == 1 ? 1 : shape_.separator == aligned ? 2 : 4;
     };
     if (lacks_columns()) {
-      const record& header = likely_header();
-      return {false, names_in(header), header.extent() == 1 ? 0 : weight(header.extent())};
+      const record header = asked_names().likely_header();
+      return {false, asked_names().count_in(header),
+              header.extent() == 1 ? 0 : weight(header.extent())};
     }
     const auto wide_enough = std::ranges::count_if(records_, [&](const record& row) {
       return row.fields.size() >= (std::max<std::size_t>)(shape_.needed(), 2);
@@ -73,7 +73,7 @@ class trial {
 
   /// Why `lacks_columns()`.
   [[nodiscard]] std::pair<std::string, std::uint64_t> column_fault() const {
-    const record& header = likely_header();
+    const record header = asked_names().likely_header();
     std::string cause;
     for (const std::string& name : asked_->options.columns) {
       if (!cause.empty() || column_position(name) != nowhere) continue;
@@ -165,59 +165,39 @@ class trial {
     set_width(best);
   }
 
-  [[nodiscard]] std::size_t names_in(const record& row) const {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(asked_->options.columns, [&](const std::string& name) {
-          return column_position(name) == nowhere && find_name(row, name) != nowhere;
-        }));
+  /// Takes the columns from a header with the names, if one stands among the first `limit` records.
+  bool use_names(const name_search& search, std::size_t limit) {
+    const std::size_t line = search.find_header(limit);
+    if (line == nowhere) return false;
+    top_ = {line, line + 1};
+    records_[line] = search.as_header(line);
+    shape_.columns = search.columns_in(records_[line]);
+    set_width(width_of(records_[line]));
+    return true;
   }
 
-  /// The first record with most of the names, or else with as many fields as the middle one.
-  [[nodiscard]] const record& likely_header() const {
-    const std::size_t usual_extent = records_[records_.size() / 2].extent();
-    return *std::ranges::max_element(records_, {}, [&](const record& row) {
-      return std::pair(names_in(row), row.extent() >= usual_extent);
+  /// Looks only above the first record, so that no row is taken for a title.
+  bool use_usual_names() {
+    const io::options& options = asked_->options;
+    const record_judge judge(*asked_, shape_);
+    if (options.usual_names.empty() || !options.header.value_or(judge.has_types())) return false;
+    const auto first_row = std::ranges::find_if(records_, [&](const record& row) {
+      return !judge.is_comment(row) && judge.is_record(row);
     });
+    const std::vector<std::size_t> numbered = shape_.columns;
+    std::vector<std::size_t> unknown = numbered;
+    std::ranges::replace_if(unknown, is_real_column, nowhere);
+    if (unknown == numbered ||
+        !use_names(name_search(options.usual_names, unknown, records_, shape_.separator),
+                   static_cast<std::size_t>(first_row - records_.begin()))) {
+      return false;
+    }
+    shape_.columns_moved = shape_.columns != numbered;
+    return true;
   }
 
-  void find_named_header() {
-    const auto wanted = static_cast<std::size_t>(std::ranges::count(shape_.columns, nowhere));
-    for (std::size_t i = 0; i < records_.size() && top_.header == nowhere; ++i) {
-      // A comment that speaks of a column is no header, but `# time temp` is.
-      record& row = records_[i];
-      if (shape_.separator == aligned && row.line.starts_with("# ") && i + 1 < records_.size() &&
-          row.extent() > records_[i + 1].extent()) {
-        row.fields.erase(row.fields.begin());
-      }
-      if (names_in(row) == wanted && !is_title_above_header(i, wanted)) top_ = {i, i + 1};
-    }
-    if (top_.header == nowhere) return;
-    for (std::size_t i = 0; i < shape_.columns.size(); ++i) {
-      if (shape_.columns[i] != nowhere) continue;
-      shape_.columns[i] = find_name(records_[top_.header], asked_->options.columns[i]);
-    }
-    set_width(width_of(records_[top_.header]));
-  }
-
-  /// Whether a line such as `Fee,,,` only happens to hold the names, as a later, fuller one shows.
-  [[nodiscard]] bool is_title_above_header(std::size_t line, std::size_t wanted) const {
-    const std::size_t usual_extent = records_[(line + records_.size()) / 2].extent();
-    if (records_[line].extent() == usual_extent) return false;
-    return std::ranges::any_of(std::span(records_).subspan(line + 1), [&](const record& row) {
-      return row.extent() == usual_extent && names_in(row) == wanted;
-    });
-  }
-
-  void use_usual_names() {
-    const std::vector<std::string>& names = asked_->options.usual_names;
-    std::vector<std::size_t> columns = shape_.columns;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (is_real_column(columns[i])) columns[i] = find_name(records_[top_.header], names[i]);
-    }
-    if (columns == shape_.columns || std::ranges::count(columns, nowhere) != 0) return;
-    shape_.columns = std::move(columns);
-    shape_.columns_moved = true;
-    set_width(width_of(records_[top_.header]));
+  [[nodiscard]] name_search asked_names() const {
+    return {asked_->options.columns, shape_.columns, records_, shape_.separator};
   }
 
   void adopt_header() {
