@@ -163,16 +163,27 @@ class grouping {
   [[nodiscard]] auto load(auto& in) const {
     auto state = start<Row>();
     using Plain = plain_t<typename decltype(state)::key_type>;
+    using Read = std::conditional_t<text_like<Plain>, std::string_view, Plain>;
     const std::size_t groups = in.read_count();
-    std::vector<std::optional<Plain>> keys((std::min)(groups, block_rows));
+    using Entry = std::pair<Plain, typename decltype(state.column)::cell>;
+    state.table.reserve(in.template affordable<Entry>(groups));
+    std::vector<std::optional<Read>> keys((std::min)(groups, block_rows));
     while (state.size() < groups) {
       const std::size_t before = state.size();
       const std::size_t count = (std::min)(block_rows, groups - before);
-      for (std::size_t i = 0; i < count; ++i) keys[i].emplace(in.template read<Plain>());
-      group_id ids[block_rows];
-      open_block(state, count, ids, [&](std::size_t i) { return state.table.prepare(*keys[i]); });
+      for (std::optional<Read>& key : std::span(keys).first(count)) {
+        if constexpr (text_like<Plain>) {
+          key = in.read_text();
+        } else {
+          key.emplace(in.template read<Plain>());
+        }
+      }
+      state.table.intern_new_block(
+          count, [&](std::size_t i) { return state.table.prepare(*keys[i]); },
+          [&] { return state.column.start(agg_); });
       in.require(state.size() == before + count, "a group's key is repeated");
     }
+    state.column.grow(agg_, groups);
     for (group_id id = 0; id < groups; ++id) {
       state.merge_into(agg_, id, detail::load<Row>(agg_, in));
     }

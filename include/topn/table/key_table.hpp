@@ -92,6 +92,17 @@ class key_table {
     in_runs_ = !is_cached() && count >= run_sample && repeats(ids) >= run_sample / 2;
   }
 
+  /// `intern_block` for keys that are expected to be new, so that guessing would be wasted.
+  template <class ProbeAt>
+  void intern_new_block(std::size_t count, const ProbeAt& probe_at, auto new_cell) {
+    const auto fetch = [&](std::size_t i) {
+      if (index_.mode() == index_mode::none || index_.mode() == index_mode::direct) return;
+      const slots_view view = index_.hashed();
+      prefetch(view.slots + view.home(word(probe_at(i), seed_) * index_.multiplier()));
+    };
+    pipeline(count, fetch, [&](std::size_t i) { intern_slowly(probe_at(i), new_cell); });
+  }
+
   /// Makes room in an empty table, which saves the rebuilds on the way to `count` keys.
   void reserve(std::size_t count) {
     entries_.reserve(count);
