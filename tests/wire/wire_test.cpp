@@ -91,6 +91,9 @@ TEST_CASE("broken invariants are refused under a valid checksum") {
   CHECK(refusal<double>(groups, std::vector{0.0, 1.0}, '\1', '\1') == "accepted");
   CHECK(is_refused(refusal<double>(groups, std::vector{0.0, -0.0}, '\1', '\1')));
   CHECK(is_refused(refusal<double>(groups, ~std::uint32_t{0}, '\1')));
+  CHECK(refusal<double>(topn::minmax(), true, -0.0, -0.0) == "accepted");
+  CHECK(is_refused(refusal<double>(topn::minmax(), true, -0.0, 0.0)));
+  CHECK(is_refused(refusal<double>(topn::minmax(), true, 2.0, 1.0)));
   // Total, floor, one counter: its key, its excess and what was deducted from it.
   CHECK(refusal<int>(topn::frequent(2), '\5', '\1', '\1', 9, '\2', '\1') == "accepted");
   CHECK(is_refused(refusal<int>(topn::frequent(2), '\5', '\1', '\1', 9, '\3', '\1')));
@@ -140,8 +143,8 @@ TEST_CASE("a reducer is unchanged by a bad part, and its memory follows the part
 }
 
 TEST_CASE("split spreads patterned keys evenly and keeps each key's result") {
-  std::vector<std::uint64_t> rows;
-  for (std::uint64_t i = 0; i < 24'000; ++i) rows.push_back(i % 8000 << 40);
+  std::vector<std::uint64_t> rows(24'000);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = std::uint64_t{i % 8000} << 40;
   const auto whole = holding(topn::group_by({}, topn::count()), rows);
   auto rejoined = whole.fresh();
   for (const auto& piece : topn::split(whole, 8)) {

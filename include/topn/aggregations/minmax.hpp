@@ -138,6 +138,11 @@ class minmax_t {
                      !detail::ranks_before<greatest>(first, second),
                  "the minimum is above the maximum");
       take(kept, second);
+      if constexpr (detail::number_like<Value>) {
+        using Bits = detail::bits_t<Value>;
+        in.require(std::bit_cast<Bits>(kept.bounds.greatest()) == std::bit_cast<Bits>(second),
+                   "the minimum and the maximum tie, but are not the same value");
+      }
     }
     return kept;
   }
