@@ -59,8 +59,8 @@ class mpi_channel {
     int culprit = failure_ ? rank_ : size_;
     check(MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MIN, comm_));
     if (failure_) std::rethrow_exception(failure_);
-    if (culprit < size_)
-      fail<merge_error>("the reduction failed on rank " + std::to_string(culprit));
+    if (culprit == size_) return;
+    fail<merge_error>("the reduction failed on rank " + std::to_string(culprit));
   }
 
  private:
@@ -105,8 +105,8 @@ std::vector<std::byte> try_encode(mpi_channel& channel, const Acc& acc, std::str
 template <class Row, class Agg>
 void try_merge(mpi_channel& channel, accumulator<Row, Agg>& acc,
                const std::vector<std::byte>& bytes, std::string_view tag) {
-  if (!bytes.empty())
-    channel.attempt([&] { acc.merge(decode<Row>(acc.aggregation(), bytes, tag)); });
+  if (bytes.empty()) return;
+  channel.attempt([&] { acc.merge(decode<Row>(acc.aggregation(), bytes, tag)); });
 }
 
 /// Leaves the merged state of all ranks on rank 0, and an empty one elsewhere.

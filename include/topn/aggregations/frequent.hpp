@@ -1,6 +1,7 @@
 #pragma once
 
 #include <topn/aggregations/frequent_summary.hpp>
+#include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/select/best_rows.hpp>
 
@@ -27,6 +28,10 @@ class frequent_t {
   static constexpr bool is_weighted = !std::same_as<Weight, unit_weight>;
 
  public:
+  template <class Row>
+  static constexpr bool is_inert = !is_weighted && detail::is_inert_key<Key, Row>;
+  static constexpr bool prefers_batches = true;
+
   constexpr frequent_t(std::size_t capacity, Key key, Weight weight)
       : capacity_(capacity), key_(std::move(key)), weight_(std::move(weight)) {}
 

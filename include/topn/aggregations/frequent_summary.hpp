@@ -191,7 +191,8 @@ class frequent_summary {
       }
       std::size_t reached = size();
       for (std::size_t excess = 0; excess < counted_excesses; ++excess) {
-        if ((reached -= counts[excess]) <= kept) return excess;
+        reached -= counts[excess];
+        if (reached <= kept) return excess;
       }
     }
     std::vector<Weight> ranked(size());
