@@ -1,10 +1,13 @@
 """What the comparisons share: summary figures, and their sections of docs/performance.md."""
 
+import json
 import os
 import platform
 import re
 import statistics
 import subprocess
+import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -14,6 +17,22 @@ PAGE = ROOT / "docs" / "performance.md"
 
 def geometric_mean(ratios: Iterable[float]) -> float:
     return statistics.geometric_mean(ratios)
+
+
+def medians(program: Path, field: str, *arguments: str) -> dict[str, dict[str, float]]:
+    """The median of a Google Benchmark field, by cell and contender."""
+    command = [str(program), "--benchmark_format=json", *arguments]
+    samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for run in json.loads(subprocess.check_output(command))["benchmarks"]:
+        if run.get("error_occurred"):
+            sys.exit(f"{run['name']}: {run['error_message']}")
+        if run["run_type"] == "iteration":
+            parts = [p for p in run["name"].split("/") if ":" not in p and "_time" not in p]
+            samples["/".join(parts[:-1])][parts[-1]].append(run[field])
+    return {
+        cell: {name: statistics.median(values) for name, values in contenders.items()}
+        for cell, contenders in samples.items()
+    }
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -2,26 +2,21 @@
 """Time grouping, sums and threads beside their peers, and rewrite their section of the docs."""
 
 import argparse
-import json
-import statistics
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 
 from engines import engine_seconds
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from report import geometric_mean, machine, replace_section, table
+from report import geometric_mean, machine, medians, replace_section, table
 
 JOBS = ["count", "sum", "minmax", "top1", "top10", "top100", "several", "top_groups"]
 KEYS = ["sparse", "dense", "short", "long", "pair"]
 ORDERS = ["uniform", "zipf", "clustered"]
 GROUPS = [10, 1_000, 10_000, 100_000, 1_000_000]
 MAPS = ["boost", "absl", "std"]
-
-Figures = dict[str, dict[str, float]]
 
 
 def cells() -> list[str]:
@@ -33,22 +28,6 @@ def cells() -> list[str]:
     ]
     largest = ["count/sparse/uniform", "minmax/dense/uniform", "top_groups/short/zipf"]
     return grid + [f"{cell}/10000000" for cell in largest]
-
-
-def medians(program: Path, field: str, *arguments: str) -> Figures:
-    """The median of a Google Benchmark field, by cell and contender."""
-    command = [str(program), "--benchmark_format=json", *arguments]
-    samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for run in json.loads(subprocess.check_output(command))["benchmarks"]:
-        if run.get("error_occurred"):
-            sys.exit(f"{run['name']}: {run['error_message']}")
-        if run["run_type"] == "iteration":
-            parts = [p for p in run["name"].split("/") if ":" not in p and "_time" not in p]
-            samples["/".join(parts[:-1])][parts[-1]].append(run[field])
-    return {
-        cell: {name: statistics.median(values) for name, values in contenders.items()}
-        for cell, contenders in samples.items()
-    }
 
 
 def ns_per_row(program: Path, cell: str) -> dict[str, float]:

@@ -12,6 +12,8 @@ namespace topn::detail::inline TOPN_TARGET {
 
 /// A step says what an adaptor does to rows on their way in. This one does nothing.
 struct pass_step {
+  static constexpr bool drops_rows = false;
+
   /// The type of the rows that come out.
   template <class Row>
   using output = Row;
@@ -97,9 +99,12 @@ class adaptor {
     });
   }
 
-  template <batch Rows>
-    requires is_batchable<batch_row_t<Rows>>
-  void add_batch(auto& state, const Rows& rows) const {
+  /// Without a batch path inside, a step that keeps every row is best fused into the plain loop.
+  template <class State, batch Rows>
+    requires is_batchable<batch_row_t<Rows>> &&
+             (Step::drops_rows ||
+              has_add_batch<Agg, State, std::span<const inner_row<batch_row_t<Rows>>>>)
+  void add_batch(State& state, const Rows& rows) const {
     step_.many(nullptr, rows,
                [&](std::nullptr_t, const auto& output) { detail::add_batch(agg_, state, output); });
   }

@@ -30,6 +30,7 @@ struct projected_batch {
 
 template <class F>
 struct map_step {
+  static constexpr bool drops_rows = false;
   [[no_unique_address]] F f;
 
   template <class Row>
@@ -63,7 +64,8 @@ struct map_step {
     } else if constexpr (light_row<Output>) {
       for_each_block(rows, [&](const Rows& block, std::size_t offset) {
         row_block<Output> outputs;
-        for (std::size_t i = 0; i < block.size(); ++i) outputs.put(i, project(f, block[i]));
+        for (std::size_t i = 0; i < block.size(); ++i)
+          outputs.put(i, project(f, read_ahead(block, i)));
         next(ids_from(offset), outputs.first(block.size()));
       });
     } else {
@@ -71,7 +73,8 @@ struct map_step {
       outputs.reserve((std::min)(rows.size(), block_rows));
       for_each_block(rows, [&](const Rows& block, std::size_t offset) {
         outputs.clear();
-        for (std::size_t i = 0; i < block.size(); ++i) outputs.emplace_back(project(f, block[i]));
+        for (std::size_t i = 0; i < block.size(); ++i)
+          outputs.emplace_back(project(f, read_ahead(block, i)));
         next(ids_from(offset), std::span<const Output>(outputs));
       });
     }

@@ -7,6 +7,7 @@ namespace detail::inline TOPN_TARGET {
 
 template <class Pred>
 struct filter_step {
+  static constexpr bool drops_rows = true;
   [[no_unique_address]] Pred pred;
 
   template <class Row>
@@ -35,7 +36,7 @@ struct filter_step {
           entries[passed] = static_cast<std::uint32_t>(i);
         }
         if constexpr (!std::is_null_pointer_v<Ids>) groups[passed] = ids[offset + i];
-        passed += static_cast<bool>(project(pred, block[i]));
+        passed += static_cast<bool>(project(pred, read_ahead(block, i)));
       }
       Ids passed_ids = nullptr;
       if constexpr (!std::is_null_pointer_v<Ids>) passed_ids = groups;

@@ -59,15 +59,19 @@ concept aggregation_like = std::is_class_v<Agg> && std::copy_constructible<Agg>;
 namespace detail::inline TOPN_TARGET {
 
 template <class Agg, class State, class Rows>
+concept has_add_batch =
+    requires(const Agg& agg, State& state, const Rows& rows) { agg.add_batch(state, rows); };
+
+template <class Agg, class State, class Rows>
 TOPN_INLINE void add_batch(const Agg& agg, State& state, const Rows& rows) {
-  if constexpr (requires { agg.add_batch(state, rows); }) {
+  if constexpr (has_add_batch<Agg, State, Rows>) {
     agg.add_batch(state, rows);
   } else if constexpr (std::is_trivially_copyable_v<State> && sizeof(State) <= 64) {
     State local = state;  // No row can alias a local, so it stays in registers.
-    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(local, rows[i]);
+    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(local, read_ahead(rows, i));
     state = local;
   } else {
-    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(state, rows[i]);
+    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(state, read_ahead(rows, i));
   }
 }
 

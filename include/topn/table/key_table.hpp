@@ -160,7 +160,7 @@ class key_table {
     const std::uint32_t* end = wrong;
     switch (index_.mode()) {
       case index_mode::none:
-        for (std::size_t i = 0; i < count; ++i) ids[i] = intern_apart(probe_at(i), new_cell);
+        for (std::size_t i = 0; i < count; ++i) ids[i] = intern(probe_at(i), new_cell);
         return;
       case index_mode::direct:
         if constexpr (may_be_direct) end = guess_direct(count, ids, wrong, probe_at);

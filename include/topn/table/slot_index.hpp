@@ -76,7 +76,9 @@ class slot_index {
   /// Indexes `keys` keys afresh, given `word_of(id)`. `MayBeDirect` says that a word is its key.
   template <bool MayBeDirect, class WordOf>
   void rebuild(std::size_t keys, std::size_t min_capacity, const WordOf& word_of) {
-    set_capacity((std::max)({min_capacity, capacity(), std::bit_ceil(2 * keys)}));
+    const std::size_t needed = std::bit_ceil(2 * keys);
+    const std::size_t spare = needed > capacity() && needed < few_slots ? 2 : 1;
+    set_capacity((std::max)({min_capacity, capacity(), needed * spare}));
     if (!MayBeDirect || !rebuild_direct(keys, word_of)) rebuild_hashed(keys, word_of);
   }
 
@@ -99,6 +101,8 @@ class slot_index {
 
  private:
   static constexpr std::size_t min_slots = 16;
+  /// Below this a table grows fourfold: its memory matters less than the cost of each rebuild.
+  static constexpr std::size_t few_slots = 4096;
   static constexpr std::uint32_t sparse_ratio = 8;
   static constexpr std::size_t max_slots_per_key = 128;
   /// Past this a sparse table's cache misses cost more than a packed table's longer look-up.

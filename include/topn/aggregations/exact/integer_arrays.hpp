@@ -38,7 +38,7 @@ TOPN_INLINE uint128 sum_of_run(const T* values, std::size_t count) noexcept {
 }
 
 template <std::integral T>
-void add_array(integer_sum& sum, const T* values, std::size_t count) {
+TOPN_INLINE void add_array(integer_sum& sum, const T* values, std::size_t count) {
   constexpr std::size_t step = 64;  // Whole pairs of vectors, on any instruction set.
   const std::size_t whole = count / step * step;
   for (std::size_t first = 0; first < whole; first += integer_run) {
@@ -56,7 +56,15 @@ void add_array(integer_sum& sum, const T* values, std::size_t count) {
                   }
                 });
   }
-  for (std::size_t i = whole; i < count; ++i) sum.add(values[i]);
+  if constexpr (sizeof(T) < 8) {
+    std::int64_t rest = 0;
+    for (std::size_t i = whole; i < count; ++i) rest += values[i];
+    sum.add(rest);
+  } else {
+    integer_sum rest;
+    for (std::size_t i = whole; i < count; ++i) rest.add(values[i]);
+    sum.total = sum.total + rest.total;
+  }
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

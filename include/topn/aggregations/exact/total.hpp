@@ -62,7 +62,8 @@ struct exact_total {
     } else {
       exact_total local = std::move(*this);
       std::size_t added = 0;
-      for (std::size_t i = 0; i < rows.size(); ++i) added += local.add(project(value, rows[i]));
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        added += local.add(project(value, read_ahead(rows, i)));
       *this = std::move(local);
       return added;
     }
@@ -88,7 +89,7 @@ struct exact_total {
       number numbers[block_rows];
       std::size_t count = 0;
       for (std::size_t i = 0; i < block.size(); ++i) {
-        const auto& term = project(value, block[i]);
+        const auto& term = project(value, read_ahead(block, i));
         if (is_present(term)) numbers[count++] = bare_number(present(term));
       }
       adder.add(numbers, count);
