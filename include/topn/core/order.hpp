@@ -38,6 +38,14 @@ TOPN_INLINE constexpr int rank_order(const A& a, const B& b) {
   }
 }
 
+/// Apart from the direction, so that `minmax` reports it once.
+template <class Key>
+constexpr bool has_no_order() {
+  static_assert(always_false<Key>,
+                "topn: the key has no order; give it operator<, or pass a key or a comparator");
+  return false;
+}
+
 /// Whether `a` ranks strictly before `b` in the default order, where NaN and empty optionals are
 /// last in both directions.
 template <direction Best, class A, class B>
@@ -52,9 +60,7 @@ constexpr bool ranks_before(const A& a, const B& b) {
     }
     return static_cast<bool>(Best == direction::least ? a < b : b < a);
   } else {
-    static_assert(always_false<A>,
-                  "topn: the key has no order; give it operator<, or pass a key or a comparator");
-    return false;
+    return has_no_order<A>();
   }
 }
 

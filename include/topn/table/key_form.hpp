@@ -24,14 +24,16 @@ struct key_form {
     std::hash<Key>{}(key);
     key == key;
   };
-  static_assert(is_hashable,
-                "topn: the group key has no hash; specialise std::hash and give it ==, or group "
-                "by(its members)");
 
   using stored = Key;
   using probe = const Key*;
 
-  static probe prepare(const Key& key, std::uint64_t /*seed*/) noexcept { return &key; }
+  static probe prepare(const Key& key, std::uint64_t /*seed*/) noexcept {
+    static_assert(is_hashable,
+                  "topn: the group key has no hash; specialise std::hash and give it ==, or group "
+                  "by(its members)");
+    return &key;
+  }
   static void absorb(hasher& hash, probe key) {
     if constexpr (is_hashable) hash.absorb(is_any_nan(*key) ? 0 : std::hash<Key>{}(*key));
   }
