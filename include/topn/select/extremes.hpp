@@ -24,9 +24,15 @@ struct extreme {
   }
 };
 
-/// Lanes are reduced to one number after this many bytes: seldom enough to cost nothing, and often
-/// enough that the search for a position is short.
-inline constexpr std::size_t stretch_bytes = std::size_t{16} << 10;
+/// Lanes are reduced to one number after each stretch. It is a small part of the array, so that the
+/// search for a position is short, but long enough for the reduction to cost nothing, and if
+/// possible for its streams to lie pages apart.
+template <class T>
+constexpr std::size_t stretch_for(std::size_t size) noexcept {
+  constexpr std::size_t parts = 64, min_bytes = 16 << 10, max_bytes = 256 << 10;
+  return std::clamp(size * sizeof(T) / parts / min_bytes * min_bytes, min_bytes, max_bytes) /
+         sizeof(T);
+}
 
 /// Independent vectors in flight, to cover the latency of a comparison.
 inline constexpr std::size_t extreme_vectors = 4;
@@ -46,13 +52,18 @@ TOPN_INLINE bool compares_exactly() noexcept {
 template <class T, class Isa, bool Native, direction... Bests>
 TOPN_INLINE auto extremes_by_lane(number_array<T> numbers, std::size_t size) noexcept {
   constexpr std::size_t step = extreme_vectors * vec<T, Isa>::lanes;
-  constexpr std::size_t stretch = stretch_bytes / sizeof(T);
+  const std::size_t stretch = stretch_for<T>(size);
   std::array<extreme<T>, sizeof...(Bests)> found;
   for (std::size_t first = 0; first < size; first += stretch) {
     [&](auto&&... best) TOPN_KERNEL {
       const std::size_t end = (std::min)(size, first + stretch);
-      for (std::size_t i = first; i + step < end; i += step) (best.add({numbers.at(i)}), ...);
-      (best.add({numbers.at(end - step)}), ...);  // The last step overlaps.
+      // Steps that would pass the end read the last numbers again.
+      const std::size_t length = (end - first + streams * step - 1) / (streams * step) * step;
+      for (std::size_t i = first; i < first + length; i += step) {
+        for (std::size_t stream = 0; stream < streams; ++stream) {
+          (best.add({numbers.at((std::min)(i + stream * length, end - step))}), ...);
+        }
+      }
       std::size_t side = 0;
       (found[side++].keep(best.reduce(), first), ...);
     }(best_lanes<Bests, T, Isa, extreme_vectors, Native>()...);

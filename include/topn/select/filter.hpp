@@ -12,12 +12,19 @@ namespace topn::detail::inline TOPN_TARGET {
 /// The filter hands over its hits after this many blocks, while they are in the first-level cache.
 inline constexpr std::size_t window_blocks = 64;
 
+/// An array of this size may not be in the second-level cache, and is read in several streams.
+inline constexpr std::size_t streamed_bytes = std::size_t{1} << 20;
+
+/// The most hits that one call looks for.
+inline constexpr std::size_t max_hits = 2048;
+
 /// What one call of `filter` found.
 struct hits {
   std::size_t first = 0;
   std::size_t count = 0;
-  /// Positions counted from `first`, with room for the spare ones that `append_bits` writes.
-  std::uint16_t offsets[64 * window_blocks + 3];
+  /// Positions counted from `first`, with room for a last block and for the spare ones that
+  /// `append_bits` writes.
+  std::uint16_t offsets[max_hits + 64 + 3];
 
   [[nodiscard]] std::size_t position(std::size_t i) const noexcept { return first + offsets[i]; }
 };
@@ -80,31 +87,60 @@ class block_gate {
   Signed last_;
 };
 
+/// Writes the numbers of the blocks that have a hit, among those of one window for each stream.
+template <class Isa, class Bits>
+TOPN_INLINE std::size_t note_in_streams(number_array<Bits> numbers,
+                                        const block_gate<Bits, Isa>& test,
+                                        std::uint16_t* blocks) noexcept {
+  std::uint64_t found[streams] = {};
+  for (std::size_t i = 0; i < window_blocks; ++i) {
+    for (std::size_t stream = 0; stream < streams; ++stream) {
+      found[stream] |=
+          std::uint64_t{test.passes_any({numbers.at(64 * (stream * window_blocks + i))})} << i;
+    }
+  }
+  std::size_t noted = 0;
+  for (std::size_t stream = 0; stream < streams; ++stream)
+    noted += append_bits(blocks + noted, stream * window_blocks, found[stream]);
+  return noted;
+}
+
 template <class Isa, class Bits>
 TOPN_INLINE std::size_t filter_blocks(number_array<Bits> numbers, std::size_t next,
                                       std::size_t size, gate entry, std::size_t wanted,
                                       hits& found) noexcept {
+  constexpr std::size_t streamed_rows = 64 * window_blocks * streams;
   const block_gate<Bits, Isa> test(entry);
   const std::size_t last = size - 64;  // A short last block overlaps the one before.
-  std::size_t starts[window_blocks], noted = 0, first = next;
+  std::uint16_t blocks[window_blocks * streams + 3];
+  std::size_t noted = 0, first = next;
   while (noted == 0) {
     first = next;
-    const std::size_t end = (std::min)(last, first + 64 * (window_blocks - 1));
-    for (; next < end && noted < wanted; next += 64) {
-      starts[noted] = next;
+    if (size * sizeof(Bits) >= streamed_bytes && next + streamed_rows < last) {
+      noted = note_in_streams<Isa>(number_array<Bits>{numbers.at(first)}, test, blocks);
+      next += streamed_rows;
+      continue;
+    }
+    std::uint16_t block = 0;
+    for (const std::size_t end = (std::min)(last, first + 64 * window_blocks);
+         next < end && noted < wanted; next += 64) {
+      blocks[noted] = block++;
       noted += test.passes_any({numbers.at(next)});
     }
-    if (next >= last) starts[noted++] = std::exchange(next, size);
+    if (next < last) continue;
+    blocks[noted++] = block;
+    next = size;
   }
   std::size_t count = 0, i = 0;
   for (; i < noted && count < wanted; ++i) {
-    const std::size_t start = (std::min)(starts[i], last);
-    count += append_bits(found.offsets + count, starts[i] - first,
-                         test.passing({numbers.at(start)}) >> (starts[i] - start));
+    const std::size_t offset = std::size_t{64} * blocks[i],
+                      start = (std::min)(first + offset, last);
+    count += append_bits(found.offsets + count, offset,
+                         test.passing({numbers.at(start)}) >> (first + offset - start));
   }
   found.first = first;
   found.count = count;
-  return i < noted ? starts[i] : next;
+  return i < noted ? first + std::size_t{64} * blocks[i] : next;
 }
 
 /// Finds the next few positions in [from, size) whose bits pass the gate: at most 63 more than
@@ -112,6 +148,7 @@ TOPN_INLINE std::size_t filter_blocks(number_array<Bits> numbers, std::size_t ne
 template <class Bits>
 TOPN_INLINE std::size_t filter(number_array<Bits> numbers, std::size_t from, std::size_t size,
                                gate entry, std::size_t wanted, hits& found) noexcept {
+  wanted = (std::min)(wanted, max_hits);
   return dispatch([=, &found]<class Isa>(Isa) TOPN_KERNEL {
     if constexpr (!vec<Bits, Isa>::is_scalar) {
       if (size >= 64) return filter_blocks<Isa>(numbers, from, size, entry, wanted, found);

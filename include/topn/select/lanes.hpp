@@ -26,6 +26,10 @@ struct number_array {
   }
 };
 
+/// A large array is read in this many places at once. The processor fetches ahead of each, which
+/// brings a quarter more from memory than a single stream does.
+inline constexpr std::size_t streams = 4;
+
 /// The `ordinal` of each lane with its top bit flipped, as AVX2 only orders signed lanes.
 template <direction Best, class T, class Isa>
 TOPN_INLINE vec<signed_t<T>, Isa> signed_ordinals(const vec<T, Isa>& numbers) noexcept {
