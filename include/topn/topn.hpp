@@ -25,6 +25,7 @@
 #include <topn/run/zip.hpp>
 #include <topn/select/bounded_heap.hpp>
 #include <topn/select/partial_sort.hpp>
+#include <topn/version.hpp>
 #include <topn/wire/encode.hpp>
 #include <topn/wire/reducer.hpp>
 #include <topn/wire/split.hpp>
