@@ -53,6 +53,17 @@ TEST_CASE_TEMPLATE("numbers of each width are selected as a stable sort would", 
   }
 }
 
+TEST_CASE("an array that is read in several streams keeps its order") {
+  rng random(5);
+  for (const order kind : {order::random, order::sawtooth, order::noisy}) {
+    const auto values =
+        numbers<std::uint64_t>(kind, detail::streamed_bytes / 8 + random.below(9000), random);
+    const indices sorted = reference(values, false);
+    for (const std::size_t k : {1U, 9U, 3000U, 60'000U})
+      CHECK(bottom_indices(values, k) == first(k, sorted));
+  }
+}
+
 TEST_CASE("a gate passes all that clears its bar, and is sure of nothing else") {
   const auto check = []<class T, detail::direction Best>(rng random) {
     for (int trial = 0; trial < 3000; ++trial) {

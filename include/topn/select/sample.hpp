@@ -39,7 +39,9 @@ TOPN_INLINE constexpr sample_plan plan_sample(std::size_t size, std::size_t k, s
   constexpr std::size_t steady_k = 128;
   // Neighbours in real data are alike, so a run is worth fewer independent draws than it has rows.
   constexpr std::size_t cluster = 2;
-  if (size < 3 * run_length || k > size - size / 3) return {};
+  // A sample has to rule out enough rows to pay for itself.
+  const std::size_t losers = size - (std::min)(k, size);
+  if (losers < (std::max)(size / 3, 4 * run_length)) return {};
 
   // The odd row keeps the runs out of step with data whose period is a power of two.
   sample_plan plan{.runs = size / (run_length + 1), .rank = k};
