@@ -54,7 +54,10 @@ def run(command: list[str], piped: Path | None = None) -> Run:
 
 
 def medians(runs: list[Run]) -> list[float]:
-    return [statistics.median(r.seconds for r in runs), statistics.median(r.mebibytes for r in runs)]
+    return [
+        statistics.median(r.seconds for r in runs),
+        statistics.median(r.mebibytes for r in runs),
+    ]
 
 
 class Bench:
@@ -138,7 +141,10 @@ def section(figures: dict[str, list[float]]) -> str:
         megabytes, ours, memory, duckdb, duckdb_memory, polars_seconds = figures[name]
         rows.append(
             [name, f"{megabytes:.0f}", f"{ours:.3f}", f"{duckdb:.2f}", f"{polars_seconds:.2f}"]
-            + [f"**{min(duckdb, polars_seconds) / ours:.1f}**", f"{memory:.0f} / {duckdb_memory:.0f}"]
+            + [
+                f"**{min(duckdb, polars_seconds) / ours:.1f}**",
+                f"{memory:.0f} / {duckdb_memory:.0f}",
+            ]
         )
     header = ["Job", "MB", "topn, s", "DuckDB, s", "Polars, s", "× the faster"]
     scaled = [

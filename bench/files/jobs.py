@@ -73,7 +73,9 @@ JOBS = {
         "temperatures daily-minmax",
         "temperatures",
         "SELECT time // 100 AS day, max(temp), min(temp) FROM t GROUP BY day ORDER BY day",
-        lambda rows: rows.group_by(DAY).agg(high=col("temp").max(), low=col("temp").min()).sort("day"),
+        lambda rows: (
+            rows.group_by(DAY).agg(high=col("temp").max(), low=col("temp").min()).sort("day")
+        ),
     ),
     "temperatures daily-top": Job(
         "temperatures daily-top",
@@ -137,4 +139,6 @@ def run_polars(job: Job, path: str, engine: Literal["streaming", "in-memory"]) -
 
 
 if __name__ == "__main__":
-    run_polars(JOBS[sys.argv[1]], sys.argv[2], "streaming" if sys.argv[3] == "streaming" else "in-memory")
+    run_polars(
+        JOBS[sys.argv[1]], sys.argv[2], "streaming" if sys.argv[3] == "streaming" else "in-memory"
+    )

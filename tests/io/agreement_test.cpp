@@ -33,6 +33,7 @@ std::string random_file(rng& random, bool has_dates) {
   const std::string_view clock = any_of(random, {"", "23", "T10:59:00Z", " 09:30"});
   const std::string mark = clock.size() > 2 ? "-" : "";
   const std::size_t rarity = 2 + random.below(150);
+  const bool is_fixed_point = random.below(3) == 0;
   const bool is_quoted = random.below(4) == 0;
   std::string text(any_of(random, {"", "", "\xEF\xBB\xBF", "# note\n", "a,b\n"}));
   for (std::size_t line = random.below(60); line > 0; --line) {
@@ -42,6 +43,7 @@ std::string random_file(rng& random, bool has_dates) {
               std::string(any_of(random, {"0", "1", "2", "3"})) + digits(random, 1) +
               std::string(clock);
     std::string second = random_number(random, 4);
+    if (is_fixed_point) second = second.substr(0, second.find('.')) + '.' + digits(random, 2);
     for (std::string* field : {&first, &second}) {
       if (random.below(rarity) == 0) {
         field->insert(

@@ -96,6 +96,7 @@ TEST_CASE("text passes through as bytes") {
          {"07,1\n7,0070\nNA,2\n", "07=1 7=70 NA=2"},
          {"a,b\t1\nc;d\t2\n", "a,b=1 c;d=2"},
          {"iphone 15 300\nwindows 11 200\n", "iphone 15=300 windows 11=200"},
+         {"a  1\nb 2\n", "a=1 b=2", {.sample_lines = 1}},
          {"the 300 det\nnew york 5 noun\n", "the=300 new york=5"},
          {"", ""},
          {"term,count\n", ""}});

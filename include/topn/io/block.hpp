@@ -48,14 +48,7 @@ class text_block {
     const std::size_t fields = dispatch(
         [=]<class Isa>(Isa) TOPN_KERNEL { return write_positions<Isa>(used, starts + 1); });
     if (rows() * width_ > fields) return false;
-    // There are as many line feeds as records, so if each record ends in one, none holds another.
-    unsigned char misfits = 0;
-    const std::size_t count = rows();
-    TOPN_UNROLL
-    for (std::size_t row = 1; row <= count; ++row) {
-      misfits |= static_cast<unsigned char>(text[std::size_t{starts[row * width_]} - 1] ^ '\n');
-    }
-    return misfits == 0;
+    return is_rectangular() || join_words(shape);
   }
 
   [[nodiscard]] std::size_t rows() const noexcept { return report_.records; }
@@ -99,6 +92,43 @@ class text_block {
   }
 
  private:
+  [[nodiscard]] char byte_before(std::size_t field) const noexcept {
+    return text_[std::size_t{starts_[field]} - 1];
+  }
+
+  /// There are as many line feeds as records, so if each record ends in one, none holds another.
+  [[nodiscard]] bool is_rectangular() const noexcept {
+    unsigned char misfits = 0;
+    const std::size_t count = rows();
+    TOPN_UNROLL
+    for (std::size_t row = 1; row <= count; ++row) {
+      misfits |= static_cast<unsigned char>(byte_before(row * width_) ^ '\n');
+    }
+    return misfits == 0;
+  }
+
+  /// What `layout::arrange` does for values of several words, where it is that simple.
+  bool join_words(const layout& shape) noexcept {
+    if (shape.separator != aligned || shape.spaced_column == nowhere || report_.has_quotes ||
+        text_.find('\t') != nowhere) {
+      return false;
+    }
+    for (std::size_t row = 0, first = 0; row < rows(); ++row) {
+      std::size_t last = first + 1;
+      while (byte_before(last) != '\n') ++last;
+      if (last - first < width_) return false;
+      std::size_t end = starts_[last] - 1U;
+      if (end != 0 && text_[end - 1] == '\r') --end;
+      if (end == 0 || text_[end - 1] == ' ') return false;  // Then the last field is empty.
+      const std::size_t surplus = last - first - width_;
+      for (std::size_t i = 1; i <= width_; ++i) {
+        starts_[row * width_ + i] = starts_[first + i + (i > shape.spaced_column ? surplus : 0)];
+      }
+      first = last;
+    }
+    return true;
+  }
+
   [[nodiscard]] std::size_t feeds_after_records() const noexcept {
     if (report_.quoted_lines == 0) return 0;
     return static_cast<std::size_t>(std::ranges::count(text_.substr(offset_of(rows())), '\n'));

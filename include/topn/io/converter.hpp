@@ -135,7 +135,7 @@ void convert_column(conversion& job, text_block& block, Row* rows) {
   }
   const column_view fields = block.column(job.shape.columns[I], job.doubtful);
   if constexpr (number_member<T> || std::same_as<T, io::date>) {
-    if (job.parsed.size() < 2 * fields.rows) job.parsed.resize(2 * fields.rows);
+    job.parsed.resize((std::max)(job.parsed.size(), words_per_row * fields.rows));
     std::uint64_t* const parsed = job.parsed.data();
     // Eight digits fit any integer of 32 bits, unless it is unsigned and they are negative.
     constexpr bool always_fits = !std::integral<T> || (std::is_signed_v<T> && sizeof(T) >= 4);

@@ -20,17 +20,13 @@ inline std::string candidate_separators(const request& asked, std::string_view& 
     sample.remove_prefix(after_line_end(sample, 5));
   }
   if (known != 0) return {known};
-  // Those that are rare inside text come first, and win ties. One that is absent gives one column.
-  std::string present;
-  char absent = 0;
+  // First comes one that text does not hold, for a file of one column. Then those that are rare
+  // inside a field come first, and so win ties.
+  std::string candidates = "\x1F";
   for (const char separator : {'\t', ';', '|', ',', aligned}) {
-    if (sample.find(separator) != nowhere) {
-      present += separator;
-    } else if (absent == 0 && separator != aligned) {
-      absent = separator;
-    }
+    if (sample.find(separator) != nowhere) candidates += separator;
   }
-  return absent == 0 ? present : absent + present;
+  return candidates;
 }
 
 /// The layout of the file whose start `buffer` is at. Consumes nothing.

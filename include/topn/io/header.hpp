@@ -130,19 +130,18 @@ inline preamble find_preamble(const request& asked, const layout& shape,
     if (!judge.may_be_header(row)) continue;
     // What looked like a header was a title only if something sets the two apart. Otherwise the
     // later line may be a damaged record.
-    const record& above = records[i - (header == nowhere ? 0 : 1)];
-    const auto is_usual = [&](const std::string& name) { return find_name(row, name) != nowhere; };
-    const auto is_title = [&](const record& earlier) {
-      return std::ranges::none_of(
-                 asked.options.usual_names,
-                 [&](const std::string& name) { return find_name(earlier, name) != nowhere; }) &&
-             (earlier.extent() != row.extent() ? row.extent() == shape.min_width
-                                               : above.line.data() + above.size != row.line.data());
+    const auto has_usual_name = [&](const record& line) {
+      return std::ranges::any_of(asked.options.usual_names, [&](const std::string& name) {
+        return find_name(line, name) != nowhere;
+      });
     };
-    if (header == nowhere || is_title(records[header]) ||
-        std::ranges::any_of(asked.options.usual_names, is_usual)) {
-      header = i;
-    }
+    const auto is_title = [&](const record& earlier) {
+      const record& above = records[i - 1];
+      const bool is_apart = above.line.data() + above.size != row.line.data();
+      const bool fits_better = earlier.extent() != row.extent() && row.extent() == shape.min_width;
+      return !has_usual_name(earlier) && (is_apart || fits_better || has_usual_name(row));
+    };
+    if (header == nowhere || is_title(records[header])) header = i;
   }
   for (std::size_t i = first; told == true && header == nowhere && i < records.size(); ++i) {
     if (records[i].extent() >= shape.needed()) header = i;

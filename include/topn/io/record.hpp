@@ -75,13 +75,13 @@ class record_splitter {
         if (!inside_quotes) ++at_;
         if (!pass_closing_quote()) return unclosed(begin);
         field = {text_.substr(begin, at_ - begin), true};
-        while (!at_field_end() && is_padding(text_[at_])) ++at_;
+        while (!ends_field(at_) && is_padding(text_[at_])) ++at_;
         // More text after the quote: on one line they are plain characters, as in `"to be" quote`.
-        field.is_quoted = at_field_end();
+        field.is_quoted = ends_field(at_);
         const bool spans_lines = inside_quotes || find_line_end(text_, begin) < at_;
         if (!field.is_quoted && spans_lines) return unclosed(begin);
       }
-      while (!at_field_end()) ++at_;
+      at_ = find_field_end();
       if (!field.is_quoted) field.written = trimmed({text_.data() + begin, at_ - begin});
       if (out.fields.size() == max_record_fields) return record_status::too_long;
       out.fields.push_back(field);
@@ -99,10 +99,16 @@ class record_splitter {
     return is_blank(c) && (c != separator_ || separator_ == aligned);
   }
 
-  [[nodiscard]] bool at_field_end() const noexcept {
-    if (at_ == text_.size()) return true;
-    const char c = text_[at_];
+  [[nodiscard]] bool ends_field(std::size_t at) const noexcept {
+    if (at == text_.size()) return true;
+    const char c = text_[at];
     return c == separator_ || is_line_end(c) || (separator_ == aligned && c == '\t');
+  }
+
+  [[nodiscard]] std::size_t find_field_end() const noexcept {
+    std::size_t at = at_;
+    while (!ends_field(at)) ++at;
+    return at;
   }
 
   bool pass_closing_quote() noexcept {

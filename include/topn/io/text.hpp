@@ -51,7 +51,8 @@ constexpr std::size_t find_line_end(std::string_view text, std::size_t from = 0)
 
 /// Where the next line begins, given where one ends.
 constexpr std::size_t after_line_end(std::string_view text, std::size_t end) noexcept {
-  return (std::min)(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
+  if (end == text.size()) return end;
+  return end + (text[end] == '\r' && end + 1 < text.size() && text[end + 1] == '\n' ? 2 : 1);
 }
 
 /// LF, CRLF and CR each count once.
