@@ -155,10 +155,10 @@ def section(figures: dict[str, list[float]]) -> str:
     exact, exact_memory, approx, approx_memory, found = figures["approx"]
     duckdb_version = subprocess.check_output(["duckdb", "--version"], text=True).split()[0]
     return f"""
-The example jobs with default options, on generated files of {LINES:,} lines in the page cache: the
-whole process on {THREADS} threads, median of {RUNS} interleaved runs. DuckDB {duckdb_version} and Polars
-{polars.__version__} get explicit schemas, and must print the same answers. Polars is timed inside its
-process, on the faster of its two engines. Pipes are fed by `cat`.
+The example jobs with default options, on generated files of {LINES:,} lines in the page cache:
+the whole process on {THREADS} threads, median of {RUNS} interleaved runs. DuckDB {duckdb_version}
+and Polars {polars.__version__} get explicit schemas, and must print the same answers. Polars is
+timed inside its process, on the faster of its two engines. Pipes are fed by `cat`.
 
 {table([*header, "Peak MiB, topn / DuckDB"], rows)}
 

@@ -1,4 +1,4 @@
-"""Each job as topn, DuckDB and Polars spell it. As a program: jobs.py NAME PATH ENGINE runs Polars."""
+"""Each job as topn, DuckDB and Polars spell it. `jobs.py NAME PATH ENGINE` runs it in Polars."""
 
 import sys
 import time
@@ -117,9 +117,9 @@ def duckdb_script(job: Job, path: str) -> str:
     return f"""
         SET threads = {THREADS}; SET enable_progress_bar = false;
         COPY (
-            WITH t AS (FROM read_csv('{path.replace("'", "''")}', auto_detect = false, header = false,
-                delim = '{separator}', quote = '{quote}', escape = '{quote}', columns = {columns},
-                buffer_size = 2097152))
+            WITH t AS (FROM read_csv('{path.replace("'", "''")}', auto_detect = false,
+                header = false, delim = '{separator}', quote = '{quote}', escape = '{quote}',
+                columns = {columns}, buffer_size = 2097152))
             {job.sql}
         ) TO '/dev/stdout' (HEADER false)"""
 
