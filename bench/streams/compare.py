@@ -14,6 +14,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from report import geometric_mean, machine, replace_section, table
 
 ROWS = 8_000_000
+# approx_top_k can take minutes at the larger capacity, so it gets the smaller one and fewer rows.
+DUCKDB_ROWS = 1_000_000
+DUCKDB_CAPACITY = 10_000
 SKEWS = ["0", "0.8", "1.05", "1.3"]
 
 
@@ -26,9 +29,9 @@ def duckdb_ns(stream: Path, keys: str, capacity: int) -> float:
     column = "UBIGINT" if keys == "integer" else "VARCHAR"
     source = f"read_csv('{stream.name}', header=false, columns={{k: '{column}'}})"
     query = f"SELECT len(approx_top_k(k, {capacity // 3})) FROM t;\n"
-    script = f"CREATE TABLE t AS FROM {source}; SET threads=1;\n.timer on\n{query * 3}"
+    script = f"CREATE TABLE t AS FROM {source} LIMIT {DUCKDB_ROWS}; SET threads=1;\n.timer on\n{query * 3}"
     output = subprocess.check_output(["duckdb"], input=script, text=True, cwd=stream.parent)
-    return statistics.median(map(float, re.findall(r"real ([\d.]+)", output))) * 1e9 / ROWS
+    return statistics.median(map(float, re.findall(r"real ([\d.]+)", output))) * 1e9 / DUCKDB_ROWS
 
 
 def frequent_section(programs: Path) -> str:
@@ -40,7 +43,7 @@ def frequent_section(programs: Path) -> str:
                 capacity, ours, theirs, single, batch, sketch, gap, their_gap = map(float, line)
                 over_sketch.append(sketch / batch)
                 duckdb = "not run"
-                if shutil.which("duckdb"):
+                if shutil.which("duckdb") and capacity <= DUCKDB_CAPACITY:
                     over_duckdb.append(duckdb_ns(stream, keys, int(capacity)) / batch)
                     duckdb = f"{over_duckdb[-1]:.1f}"
                 rows.append(
@@ -59,7 +62,8 @@ with a power law of the given skew. Strings have 6 to 20 letters. The sketch is 
 DataSketches' frequent items (Misra–Gries, purged by a sampled median), written for this comparison
 on `boost::unordered_flat_map`; it is not their code. Our capacity is chosen to fit the sketch's
 memory, and both list that many keys. The gap is `upper - lower`. DuckDB runs `approx_top_k` on a
-table in memory, with as many counters as our capacity.
+table in memory, with as many counters as our capacity, over the first {DUCKDB_ROWS:,} rows;
+it is left out at the larger capacity, where it can take minutes.
 
 {table(header, rows)}
 
