@@ -16,6 +16,7 @@ JOBS = ["count", "sum", "minmax", "top1", "top10", "top100", "several", "top_gro
 KEYS = ["sparse", "dense", "short", "long", "pair"]
 ORDERS = ["uniform", "zipf", "clustered"]
 GROUPS = [10, 1_000, 10_000, 100_000, 1_000_000]
+ENGINE_GROUPS = [1_000, 1_000_000]
 MAPS = ["boost", "absl", "std"]
 
 
@@ -26,17 +27,19 @@ def cells() -> list[str]:
         for row, job in enumerate(JOBS)
         for column, groups in enumerate(GROUPS)
     ]
-    largest = ["count/sparse/uniform", "minmax/dense/uniform", "top_groups/short/zipf"]
+    largest = ["count/sparse/uniform", "top_groups/short/zipf"]
     return grid + [f"{cell}/10000000" for cell in largest]
 
 
 def ns_per_row(program: Path, cell: str) -> dict[str, float]:
-    repeat = ["--benchmark_repetitions=3", "--benchmark_enable_random_interleaving=true"]
-    times = medians(program, "real_time", *repeat, cell)[cell]
-    with tempfile.TemporaryDirectory() as folder:
-        csv = Path(folder, "rows.csv")
-        rows = int(subprocess.check_output([program, f"--dump={csv}", cell]))
-        times |= {name: 1e9 * s for name, s in engine_seconds(csv, cell.split("/")[0]).items()}
+    times = medians(program, "real_time", "--benchmark_enable_random_interleaving=true", cell)[cell]
+    rows = int(subprocess.check_output([program, "--rows", cell]))
+    job, *_, groups = cell.split("/")
+    if int(groups) in ENGINE_GROUPS:
+        with tempfile.TemporaryDirectory() as folder:
+            csv = Path(folder, "rows.csv")
+            subprocess.run([program, f"--dump={csv}", cell], check=True)
+            times |= {name: 1e9 * seconds for name, seconds in engine_seconds(csv, job).items()}
     print(cell, file=sys.stderr)
     return {name: time / rows for name, time in times.items()}
 
@@ -75,8 +78,8 @@ def grouping_section(program: Path) -> str:
 
 Each cell groups 4 to 20 million rows of a key and a double, and includes building the result. The
 peers are `boost::unordered_flat_map`, `absl::flat_hash_map` and `std::unordered_map` with a heap
-for each group, and DuckDB and Polars on one thread with the table in memory. Their sums round at
-every step; ours are exact. Keys are sparse or dense 64-bit integers, short (5 to 12 bytes) or long
+for each group and, at two sizes, DuckDB and Polars on one thread with the table in memory. Their
+sums round at every step; ours are exact. Keys are sparse or dense 64-bit integers, short (5 to 12 bytes) or long
 (35 to 42) strings, or a pair of 32-bit integers. `several` is count, sum and minmax together.
 
 {table(header, rows)}

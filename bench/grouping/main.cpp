@@ -1,13 +1,12 @@
 // Times every contender on the cells named on the command line, each as JOB/KEYS/ORDER/GROUPS.
-// With --dump=FILE it writes the first cell's rows as CSV instead, for the engines, and prints
-// how many there are. With --memory it also counts each state's peak memory.
+// With --dump=FILE it writes the first cell's rows as CSV instead, for the engines, and with
+// --rows it prints how many there are. With --memory it also counts each state's peak memory.
 
 #include "peak_memory.hpp"
 #include "workload.hpp"
 
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
 #include <charconv>
 #include <fstream>
 #include <iostream>
@@ -33,7 +32,7 @@ struct cell {
   }
 
   [[nodiscard]] std::size_t rows() const {
-    return std::clamp<std::size_t>(10 * groups, 4'000'000, 20'000'000);
+    return groups <= 1000 ? 4'000'000 : groups <= 1'000'000 ? 10'000'000 : 20'000'000;
   }
 
   [[nodiscard]] task what() const {
@@ -93,7 +92,6 @@ void dump(const cell& where, const std::string& path) {
     }
   };
   std::visit(write, where.input());
-  std::cout << where.rows() << '\n';
 }
 
 }  // namespace
@@ -109,6 +107,10 @@ void state_is_built() { state_peak = peak_memory::stop(); }
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   bool weigh = false;
+  if (argc == 3 && std::string_view(argv[1]) == "--rows") {
+    std::cout << bench::cell(argv[2]).rows() << '\n';
+    return 0;
+  }
   std::string dump_path;
   for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
     if (argument == "--memory") {
@@ -123,7 +125,8 @@ int main(int argc, char** argv) {
         benchmark::RegisterBenchmark((argument + "/" + name).c_str(), bench::measure,
                                      bench::cell(argument), run, weigh)
             ->UseManualTime()
-            ->Iterations(1);
+            ->Iterations(1)
+            ->Repetitions(weigh || name == "std" ? 1 : 3);  // That one is slow, and never close.
       }
     }
   }
