@@ -29,7 +29,8 @@ def duckdb_ns(stream: Path, keys: str, capacity: int) -> float:
     column = "UBIGINT" if keys == "integer" else "VARCHAR"
     source = f"read_csv('{stream.name}', header=false, columns={{k: '{column}'}})"
     query = f"SELECT len(approx_top_k(k, {capacity // 3})) FROM t;\n"
-    script = f"CREATE TABLE t AS FROM {source} LIMIT {DUCKDB_ROWS}; SET threads=1;\n.timer on\n{query * 3}"
+    load = f"CREATE TABLE t AS FROM {source} LIMIT {DUCKDB_ROWS};"
+    script = f"{load} SET threads=1;\n.timer on\n{query * 3}"
     output = subprocess.check_output(["duckdb"], input=script, text=True, cwd=stream.parent)
     return statistics.median(map(float, re.findall(r"real ([\d.]+)", output))) * 1e9 / DUCKDB_ROWS
 
