@@ -76,8 +76,9 @@ void job::choose_stage() {
   if (has("--stage")) {
     const std::map<std::string, stage> stages{
         {"map", stage::map}, {"combine", stage::combine}, {"reduce", stage::reduce}};
-    if (!stages.contains(value("--stage")))
+    if (!stages.contains(value("--stage"))) {
       throw usage_error("--stage needs map, combine or reduce");
+    }
     stage_ = stages.at(value("--stage"));
   }
   if (has("--part") && stage_ != stage::map) throw usage_error("--part needs --stage map");
@@ -121,8 +122,9 @@ void job::use_labelled_paths(const std::vector<std::pair<std::string_view, std::
     inputs_.push_back(value(name));
     options_.labels.push_back(label);
   }
-  if (std::ranges::count(inputs_, "-") > 1)
+  if (std::ranges::count(inputs_, "-") > 1) {
     throw usage_error("standard input can be read only once");
+  }
 }
 
 std::vector<std::string> job::columns_for(const members& fields) const {

@@ -34,8 +34,9 @@ struct topn::io::field<jobs::part> {
       const std::string tag = label.tag();
       const auto written = std::as_bytes(std::span(tag));
       const auto [tag_end, state] = std::ranges::mismatch(written, *bytes);
-      if (tag_end != written.end() || line.substr(0, tab) != jobs::key_of(label))
+      if (tag_end != written.end() || line.substr(0, tab) != jobs::key_of(label)) {
         return std::nullopt;
+      }
       bytes->erase(bytes->begin(), state);
       return jobs::part{std::move(label), std::move(*bytes)};
     } catch (const decode_error&) {

@@ -52,8 +52,9 @@ outcome read_carefully(const std::string& path, std::string_view text, const io:
     const verdict got = is_complete ? convert_record(job, next, row) : verdict::malformed;
     const bool can_skip =
         options.skip_bad && (is_complete || status == record_status::unclosed_quote);
-    if (got == verdict::malformed && !can_skip)
+    if (got == verdict::malformed && !can_skip) {
       file.fail("", 1 + count_line_ends(text.substr(0, at)));
+    }
     if (got == verdict::row) result.rows += shown(row) + '\n';
     if (got == verdict::missing || got == verdict::malformed) ++result.left_out;
   }

@@ -38,10 +38,11 @@ std::string random_file(rng& random, bool has_dates) {
   std::string text(any_of(random, {"", "", "\xEF\xBB\xBF", "# note\n", "a,b\n"}));
   for (std::size_t line = random.below(60); line > 0; --line) {
     std::string first = digits(random, random.below(12));
-    if (has_dates)
+    if (has_dates) {
       first = "202" + digits(random, 1) + mark + '0' + digits(random, 1) + mark +
               std::string(any_of(random, {"0", "1", "2", "3"})) + digits(random, 1) +
               std::string(clock);
+    }
     std::string second = random_number(random, 4);
     if (is_fixed_point) second = second.substr(0, second.find('.')) + '.' + digits(random, 2);
     for (std::string* field : {&first, &second}) {
@@ -87,9 +88,10 @@ TEST_CASE("floating values round as strtod and strtof do, on every path") {
   rng random(2);
   std::string text;
   std::string expected;
-  for (int i = 0; i < 3000; ++i) {
+  for (int i = 0; i < 9000; ++i) {
     std::string number = random_number(random, i % 3 == 0 ? 20 : 4);
     if (i % 7 == 0) number += "e-" + digits(random, 1);
+    if (i >= 3000) number = digits(random, 1 + random.below(4)) + '.' + digits(random, 3);
     text += number + '\n';
     expected += shown(std::tuple(std::strtod(number.c_str(), nullptr),
                                  std::strtof(number.c_str(), nullptr))) +
@@ -115,8 +117,9 @@ TEST_CASE("exactly the days of the calendar are dates, on every path") {
         const int february = year == 2000 || year == 2024 ? 29 : 28;
         const int last = month == 2 ? february : 30 + (month + month / 8) % 2;
         expected += "20200101\n";
-        if (month >= 1 && month <= 12 && day >= 1 && day <= last)
+        if (month >= 1 && month <= 12 && day >= 1 && day <= last) {
           expected += std::to_string(stamp) + '\n';
+        }
       }
     }
   }

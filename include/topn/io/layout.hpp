@@ -90,8 +90,9 @@ inline std::string member_fault(const layout& shape, std::size_t member, const m
     cause += shape.names.empty() ? ": " : " (" + excerpt(shape.names[member]) + "): ";
   }
   const bool is_number = type.kind == member_kind::number;
-  if (got == reading::missing)
+  if (got == reading::missing) {
     return cause + (is_number ? "the number" : "the date") + " is missing";
+  }
   cause += excerpt(text);
   if (got == reading::out_of_range) return cause + " is out of range";
   if (got != reading::ambiguous) return cause + " is not " + std::string(type.expected);

@@ -125,8 +125,10 @@ TOPN_INLINE reading from_decimal(const decimal_text& number, T& out) {
   T magnitude{};
   if (number.is_short() && number.digits >> std::numeric_limits<T>::digits == 0 && power >= 0 &&
       power <= max_power) {
-    magnitude = static_cast<T>(static_cast<double>(static_cast<std::int64_t>(number.digits)) /
-                               exact_powers_of_ten[static_cast<std::size_t>(power)]);
+    // Volatile, so that -ffast-math never knows the divisor and multiplies by its reciprocal.
+    const volatile double& divisor = exact_powers_of_ten[static_cast<std::size_t>(power)];
+    const auto digits = static_cast<double>(static_cast<std::int64_t>(number.digits));
+    magnitude = static_cast<T>(digits / divisor);
   } else if (!convert_exactly(number, magnitude)) {
     return reading::out_of_range;
   }

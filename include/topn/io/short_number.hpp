@@ -82,7 +82,10 @@ TOPN_INLINE words<Isa> quotient(const words<Isa>& digits, const words<Isa>& powe
   const auto as_double = [&](const words<Isa>& integers) TOPN_KERNEL {
     return (integers | offset).template as<double>() - offset.template as<double>();
   };
-  const vec<double, Isa> magnitude{as_double(digits).raw / as_double(power).raw};
+  // A zero that the compiler can't foresee: -ffast-math would turn dividing by the same power in
+  // every row into multiplying by its inexact reciprocal.
+  const words<Isa> zero = (negative + words<Isa>::splat(1)) >> 1;
+  const vec<double, Isa> magnitude{as_double(digits).raw / as_double(power | zero).raw};
   return magnitude.template as<std::uint64_t>() | negative << 63;
 }
 
