@@ -79,8 +79,9 @@ def grouping_section(program: Path) -> str:
 Each cell groups 4 to 20 million rows of a key and a double, and includes building the result. The
 peers are `boost::unordered_flat_map`, `absl::flat_hash_map` and `std::unordered_map` with a heap
 for each group and, at two sizes, DuckDB and Polars on one thread with the table in memory. Their
-sums round at every step; ours are exact. Keys are sparse or dense 64-bit integers, short (5 to 12 bytes) or long
-(35 to 42) strings, or a pair of 32-bit integers. `several` is count, sum and minmax together.
+sums round at every step; ours are exact. Keys are sparse or dense 64-bit integers, short (5 to 12
+bytes) or long (35 to 42) strings, or a pair of 32-bit integers. `several` is count, sum and minmax
+together.
 
 {table(header, rows)}
 """

@@ -26,7 +26,7 @@ void* allocate(std::size_t bytes, std::size_t alignment) {
   bytes_taken += bytes;
   // Whole blocks come from malloc, which stands just before the aligned part.
   void* const whole = std::malloc(bytes + alignment + sizeof(void*));
-  void* aligned = static_cast<void**>(whole) + 1;
+  void* aligned = static_cast<char*>(whole) + sizeof(void*);
   std::size_t room = bytes + alignment;
   static_cast<void**>(std::align(alignment, bytes, aligned, room))[-1] = whole;
   return aligned;
