@@ -106,10 +106,12 @@ GROUPS = [
 ]
 
 METHOD = """\
-`python3 bench/select/compare.py` reruns this in about five minutes. topn is built at plain `-O2`.
-The peers, at `-O3 -march=native`, are {peers}. Highway's `VQPartialSort` and the partitioning in
-faiss's reservoir come from their packaged libraries. A peer that reorders its input pays for a
-copy, except in `partial_sort`. A *read* is one vectorised pass over the array from start to end.
+`python3 bench/select/compare.py` reruns this in a few minutes. topn is built at plain `-O2`, and
+the peers at `-O3 -march=native`, though Highway's `VQPartialSort` and the partitioning in faiss's
+reservoir come from their packaged libraries. A peer that reorders its input pays for a copy, except
+in `partial_sort`. A *read* is one vectorised pass over the array from start to end.
+
+Peers in this run: {peers}.
 
 In each cell the contenders take turns on the same input and must agree on the answer. Times are
 medians of 3 to 7 turns. A *gain* is the time of that cell's fastest peer over topn's. A small n is
