@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time the example jobs beside DuckDB and Polars, and rewrite their section of the docs.
 
-Needs the `duckdb` program, Polars, GNU time, and 10 GB of room for the inputs.
+Needs the `duckdb` program, Polars, GNU time, and 13 GB of room for the inputs.
 """
 
 import argparse
