@@ -36,6 +36,13 @@ TEST_CASE("a column may be a view or a temporary, and a key may name the row's t
         row(5, 10));
 }
 
+TEST_CASE("a key may be text that its column makes on demand") {
+  const auto ids = std::views::iota(0, 26);
+  const auto names =
+      ids | std::views::transform([](int i) { return std::string(30, char('a' + i)); });
+  CHECK(std::get<0>(aggregate(zip(ids, names), top(2, element<1>)).back()) == 24);
+}
+
 TEST_CASE("columns of unequal length are refused") {
   CHECK_THROWS_WITH_AS((void)zip(std::vector<int>(2), std::vector<int>(3)),
                        "zip needs columns of equal length, but they have 2 and 3 rows", error);

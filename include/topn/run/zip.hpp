@@ -68,7 +68,7 @@ class zip_view : public std::ranges::view_interface<zip_view<Columns...>> {
     using iterator_category = std::input_iterator_tag;
 
     iterator() = default;
-    iterator(batch_type rows, difference_type index) : rows_(rows), index_(index) {}
+    iterator(batch_type all, difference_type index) : rows_(all), index_(index) {}
 
     value_type operator*() const { return rows_[static_cast<std::size_t>(index_)]; }
     value_type operator[](difference_type n) const { return *(*this + n); }
@@ -115,16 +115,27 @@ class zip_view : public std::ranges::view_interface<zip_view<Columns...>> {
     return first;
   }
 
-  [[nodiscard]] batch_type batch() const {
+  /// A key must outlive the row that it came from, so this is not offered where a column makes
+  /// values that a key could refer to. Such rows are taken one at a time.
+  [[nodiscard]] batch_type batch() const
+    requires(detail::is_proxy<typename batch_type::reference> &&
+             ((std::is_lvalue_reference_v<std::ranges::range_reference_t<const Columns>> ||
+               detail::scalar_like<std::ranges::range_value_t<Columns>>) &&
+              ...))
+  {
+    return rows();
+  }
+
+  [[nodiscard]] iterator begin() const { return {rows(), 0}; }
+  [[nodiscard]] iterator end() const { return {rows(), static_cast<std::ptrdiff_t>(size())}; }
+
+ private:
+  [[nodiscard]] batch_type rows() const {
     return std::apply(
         [&](const auto&... column) { return batch_type(size(), std::ranges::begin(column)...); },
         columns_);
   }
 
-  [[nodiscard]] iterator begin() const { return {batch(), 0}; }
-  [[nodiscard]] iterator end() const { return {batch(), static_cast<std::ptrdiff_t>(size())}; }
-
- private:
   std::tuple<Columns...> columns_;
 };
 

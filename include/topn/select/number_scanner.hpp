@@ -66,8 +66,7 @@ class number_scanner {
 
   [[nodiscard]] bool starts_sorted(std::size_t k) const noexcept {
     const auto rank = [this](std::size_t i) { return ordinal<Best>(numbers_[i]); };
-    // A look at a few later rows turns away nearly all random input, with a single, predictable
-    // branch.
+    // A few later rows turn away most random input in one predictable branch.
     if (k >= size_ || size_ - k < 4) return false;
     const auto falls = [&](std::size_t i, std::size_t j) { return int{rank(i) >= rank(j)}; };
     if (falls(0, k) + falls(k, k + 1) + falls(k + 1, k + 2) + falls(k + 2, size_ - 1) != 4)

@@ -57,8 +57,7 @@ bool settle(const Scanner& rows, shortlist& list, limit keep) {
   return kept.full;
 }
 
-/// A good bar lets a few more than k rows through, and the pass should not be interrupted for
-/// those.
+/// A good bar lets a few more than k rows through, which should not interrupt the pass.
 inline constexpr std::size_t spare_ties = 6;
 
 enum class outcome : std::uint8_t { listed, gave_up };
