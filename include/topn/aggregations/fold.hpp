@@ -20,6 +20,11 @@ struct fold_t {
     if constexpr (std::same_as<detail::present_t<decltype(term)>, T>) {
       combine(total, detail::present(term));
     } else {
+      // An explicit conversion would take a number for a container's size.
+      static_assert(
+          !requires(T& items) { items.size(); } ||
+              !std::integral<detail::present_t<decltype(term)>>,
+          "topn: fold needs values of its identity's type; pass a projection that makes one");
       combine(total, detail::reshape<T>(detail::present(term)));
     }
   }

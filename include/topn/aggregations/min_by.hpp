@@ -9,6 +9,7 @@ namespace detail {
 
 template <class Row>
 struct best_row_state {
+  static_assert(keepable_row<Row>());
   using holds = owned_t<Row>;
   static constexpr bool is_bounded = true;
   std::optional<holds> row;

@@ -114,7 +114,8 @@ class top_t {
     } else if constexpr (detail::text_like<Wanted> && ranking_type::is_standard) {
       return keeper<Row>().admits(kept, detail::as_text<std::decay_t<const Given&>>(key));
     } else {
-      return keeper<Row>().admits(kept, detail::reshape<detail::owned_t<Wanted>>(key));
+      return !detail::converts_exactly<Wanted>(key) ||
+             keeper<Row>().admits(kept, detail::reshape<detail::owned_t<Wanted>>(key));
     }
   }
 

@@ -10,6 +10,8 @@ namespace topn {
 /// A member pointer or a function as a type, so that it needs no constructor argument.
 template <auto Key>
 struct constant_key {
+  static constexpr bool has_fixed_signature = detail::fixed_signature<decltype(Key)>;
+
   template <class Row>
     requires std::invocable<decltype(Key), const Row&>
   constexpr decltype(auto) operator()(const Row& row) const {

@@ -27,6 +27,7 @@ using row_storage =
 /// order of arrival. `K` is k, if that is fixed.
 template <class Row, std::size_t K = std::dynamic_extent>
 struct top_state {
+  static_assert(keepable_row<Row>());
   using row_type = Row;
   using holds = owned_t<Row>;
   static constexpr bool is_fixed = K != std::dynamic_extent;

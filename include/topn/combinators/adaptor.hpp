@@ -95,7 +95,7 @@ class adaptor {
   template <class Given>
   TOPN_INLINE void add(auto& state, Given&& row) const {
     step_.one(std::forward<Given>(row), [&]<class R>(R&& output) TOPN_INLINE_LAMBDA {
-      agg_.add(state, std::forward<R>(output));
+      add_row(agg_, state, std::forward<R>(output));
     });
   }
 

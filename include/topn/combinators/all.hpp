@@ -118,10 +118,10 @@ struct all_t {
 
   template <class State, class Given>
   TOPN_INLINE void add(State& state, Given&& row) const {
-    detail::share_row<State>(aggs, std::forward<Given>(row),
-                             [&]<class R>(auto i, R&& shared) TOPN_INLINE_LAMBDA {
-                               get<i>(aggs).add(get<i>(state), std::forward<R>(shared));
-                             });
+    detail::share_row<State>(
+        aggs, std::forward<Given>(row), [&]<class R>(auto i, R&& shared) TOPN_INLINE_LAMBDA {
+          detail::add_row(get<i>(aggs), get<i>(state), std::forward<R>(shared));
+        });
   }
 
   template <batch Rows>

@@ -127,10 +127,8 @@ class grouping {
   [[nodiscard]] auto find(const State& state, const Given& given) const {
     using Result = std::optional<typename State::entry::second_type>;
     using Wanted = viewed_t<plain_t<typename State::key_type>>;
+    if (!converts_exactly<Wanted>(given)) return Result();
     const auto& key = static_cast<const Wanted&>(given);
-    if constexpr (std::integral<Wanted> && std::is_arithmetic_v<Given>) {
-      if (static_cast<Given>(key) != given) return Result();  // No key has that value.
-    }
     const group_id id = state.table.find(state.table.prepare(key));
     return id == state.table.absent ? Result() : Result(std::in_place, result_at(state, id));
   }

@@ -3,7 +3,6 @@
 // Many groups on many threads. Merging big tables one after another would leave all threads but one
 // idle, so the keys are dealt out by hash, and each thread builds the one shard that holds its own.
 
-#include <topn/aggregations/count.hpp>
 #include <topn/combinators/grouping.hpp>
 #include <topn/core/parts.hpp>
 
@@ -125,18 +124,19 @@ bool rows_suit_shards(const Key& key, const Rows& rows, std::size_t threads) {
   // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
   const std::size_t draws = (std::min)(
       rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2);
-  const grouping<Key, count_t> counting(key, {});
-  auto sample = counting.template start<Row>();
+  key_table<owned_t<key_t<Key, Row>>, std::size_t> sample;
   for (std::size_t draw = 1; draw <= draws; ++draw) {
     const std::uint64_t random = fold_multiply(draw * golden_multiplier, root3_multiplier);
-    counting.add(sample, rows[static_cast<std::size_t>(multiply(random, rows.size()).high)]);
+    const auto at = static_cast<std::size_t>(multiply(random, rows.size()).high);
+    ++sample.cell(
+        sample.intern(sample.prepare(project(key, rows[at])), [] { return std::size_t{0}; }));
   }
   std::size_t seen[3] = {};  // How many keys were drawn once, and twice.
   std::size_t load[max_scanning_threads] = {};
   for (group_id id = 0; id < sample.size(); ++id) {
-    const auto times = static_cast<std::size_t>(sample.table.cell(id));
+    const std::size_t times = sample.cell(id);
     if (times <= 2) ++seen[times];
-    load[shard_of_group(sample.table, id, threads)] += times;
+    load[shard_of_group(sample, id, threads)] += times;
   }
   const std::size_t groups = sample.size() + seen[1] * seen[1] / (2 * seen[2] + 1);  // Chao's.
   const bool balanced = *std::max_element(load, load + threads) * threads <= draws + draws / 6;

@@ -53,7 +53,7 @@ class top_groups_t
   /// False for a result whose ranking key is an empty optional, or lies inside one.
   template <class Result>
   [[nodiscard]] bool is_ranked(const Result& value) const {
-    if (std::is_member_pointer_v<By> && !detail::is_present(value)) return false;
+    if (detail::follows_pointer<By> && !detail::is_present(value)) return false;
     return detail::is_present(ranking_.template key_of<Result>(value));
   }
 

@@ -5,16 +5,6 @@
 namespace topn {
 namespace detail::inline TOPN_TARGET {
 
-/// A tuple of references, as `by` and std::tie give, stands for the row of their values.
-template <class T>
-struct row_of {
-  using type = T;
-};
-template <class... Ts>
-struct row_of<std::tuple<Ts...>> {
-  using type = std::tuple<std::remove_cvref_t<Ts>...>;
-};
-
 /// The rows of another batch, seen through a projection that is as cheap to repeat as to store.
 template <class Rows, class F>
 struct projected_batch {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <topn/core/assignable.hpp>
 #include <topn/core/backlog.hpp>
 #include <topn/core/feed.hpp>
 #include <topn/core/shape.hpp>
@@ -17,7 +18,7 @@ class accumulator {
   using result_type = result_t<Agg, Row>;
 
   TOPN_ENTRY explicit accumulator(Agg agg)
-      : agg_(std::in_place, std::move(agg)), state_(detail::start<Row>(*agg_)) {}
+      : agg_(std::move(agg)), state_(detail::start<Row>(*agg_)) {}
 
   /// Builds the aggregation from its k, as in `top_k<float> scores{10}`.
   template <std::integral Count>
@@ -25,8 +26,7 @@ class accumulator {
   TOPN_ENTRY explicit accumulator(Count k) : accumulator(Agg(k)) {}
 
   /// Takes over a state that `agg` made.
-  accumulator(Agg agg, state_type state)
-      : agg_(std::in_place, std::move(agg)), state_(std::move(state)) {}
+  accumulator(Agg agg, state_type state) : agg_(std::move(agg)), state_(std::move(state)) {}
 
   TOPN_ENTRY accumulator(const accumulator& other)
     requires detail::deep_copyable<state_type>
@@ -34,9 +34,8 @@ class accumulator {
   accumulator(accumulator&&) = default;  // NOLINT(performance-noexcept-move-constructor)
   ~accumulator() = default;
 
-  /// Lambdas with captures can't be assigned, so the aggregation is rebuilt in place.
   accumulator& operator=(accumulator other) {
-    agg_.emplace(std::move(*other.agg_));
+    agg_ = std::move(other.agg_);
     state_ = std::move(other.state_);
     return *this;
   }
@@ -48,6 +47,7 @@ class accumulator {
   /// Adds every row of a range, on the batch and vector paths where its type allows.
   template <std::ranges::input_range Range>
     requires std::convertible_to<std::ranges::range_reference_t<Range>, Row> ||
+             (detail::text_like<Row> && detail::text_like<detail::row_t<Range>>) ||
              std::same_as<detail::row_t<Range>, Row>
   TOPN_ENTRY void add_range(Range&& rows) {
     detail::feed<Row>(*agg_, state_.get(*agg_), std::forward<Range>(rows));
@@ -115,7 +115,7 @@ class accumulator {
   [[nodiscard]] TOPN_INLINE const state_type& state() const { return state_.get(*agg_); }
 
  private:
-  std::optional<Agg> agg_;
+  detail::assignable<Agg> agg_;
   detail::running_state<Row, Agg> state_;
 };
 

@@ -58,6 +58,16 @@ concept aggregation_like = std::is_class_v<Agg> && std::copy_constructible<Agg>;
 
 namespace detail::inline TOPN_TARGET {
 
+/// `agg.add(state, row)`. A proxy that it does not accept is given as the row that it stands for.
+template <class Agg, class State, class Given>
+TOPN_INLINE void add_row(const Agg& agg, State& state, Given&& row) {
+  if constexpr (!is_proxy<std::remove_cvref_t<Given>> || requires { agg.add(state, row); }) {
+    agg.add(state, std::forward<Given>(row));
+  } else {
+    agg.add(state, typename row_of<std::remove_cvref_t<Given>>::type(row));
+  }
+}
+
 template <class Agg, class State, class Rows>
 concept has_add_batch =
     requires(const Agg& agg, State& state, const Rows& rows) { agg.add_batch(state, rows); };
@@ -68,10 +78,10 @@ TOPN_INLINE void add_batch(const Agg& agg, State& state, const Rows& rows) {
     agg.add_batch(state, rows);
   } else if constexpr (std::is_trivially_copyable_v<State> && sizeof(State) <= 64) {
     State local = state;  // No row can alias a local, so it stays in registers.
-    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(local, read_ahead(rows, i));
+    for (std::size_t i = 0, n = rows.size(); i < n; ++i) add_row(agg, local, read_ahead(rows, i));
     state = local;
   } else {
-    for (std::size_t i = 0, n = rows.size(); i < n; ++i) agg.add(state, read_ahead(rows, i));
+    for (std::size_t i = 0, n = rows.size(); i < n; ++i) add_row(agg, state, read_ahead(rows, i));
   }
 }
 

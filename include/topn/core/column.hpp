@@ -61,14 +61,14 @@ struct state_column {
 
   template <class Given>
   TOPN_INLINE static void add(const Agg& agg, cell& state, group_id /*id*/, Given&& row) {
-    agg.add(state, std::forward<Given>(row));
+    add_row(agg, state, std::forward<Given>(row));
   }
 
   /// Adds `rows[i]` to the group `ids[i]`, whose cell is `cells(ids[i])`, for at most `block_rows`.
   TOPN_NOINLINE static void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
     const held_t<Agg> local = agg;
     unrolled(rows.size(),
-             [&](std::size_t i) TOPN_INLINE_LAMBDA { local.add(cells(ids[i]), rows[i]); });
+             [&](std::size_t i) TOPN_INLINE_LAMBDA { add_row(local, cells(ids[i]), rows[i]); });
   }
 
   static void merge(const Agg& agg, cell& state, group_id /*id*/, cell&& later) {

@@ -23,9 +23,20 @@ inline constexpr bool is_proxy = false;
 template <class... Ts>
 inline constexpr bool is_proxy<std::tuple<Ts...>> = (std::is_reference_v<Ts> || ...);
 
+/// A tuple of references, as `by` and std::tie give, stands for the row of their values.
+template <class T>
+struct row_of {
+  using type = T;
+};
+template <class... Ts>
+struct row_of<std::tuple<Ts...>> {
+  using type = std::tuple<std::remove_cvref_t<Ts>...>;
+};
+
 /// A callable that names its parameter's type, and so converts a stand-in to a temporary row.
 template <class Key>
-concept fixed_signature = std::is_pointer_v<Key> || requires { &Key::operator(); };
+concept fixed_signature =
+    std::is_pointer_v<Key> || requires { &Key::operator(); } || Key::has_fixed_signature;
 
 /// One of the library's projections that only picks rows apart, and so works on any form of a row.
 template <class Key>
@@ -52,11 +63,15 @@ TOPN_INLINE constexpr decltype(auto) project(const Key& key, const Row& row) {
   } else {
     using Result = std::remove_cvref_t<std::invoke_result_t<const Key&, const Row&>>;
     if constexpr (is_proxy<Row> && fixed_signature<Key>) {
-      return owned_t<Result>(own(key(row)));
+      using Whole = typename row_of<Row>::type;
+      return owned_t<Result>(own(key(std::conditional_t<deep_copyable<Whole>, Whole, Row>(row))));
     } else if constexpr (std::is_array_v<Result> &&
                          std::same_as<std::remove_extent_t<Result>, char>) {
       const std::string_view field(std::invoke(key, row), sizeof(Result));
       return field.substr(0, field.find('\0'));
+    } else if constexpr (instance_of<Result, std::reference_wrapper> &&
+                         !std::same_as<Key, std::identity>) {
+      return std::as_const(std::invoke(key, row).get());
     } else if constexpr (scalar_like<Result> || is_proxy<Result>) {
       return static_cast<Result>(std::invoke(key, row));
     } else {
@@ -150,6 +165,18 @@ struct reversed_t {
     }
   }
 };
+
+namespace detail::inline TOPN_TARGET {
+
+/// Whether a projection dereferences a row that is a pointer or an optional.
+template <class Key>
+inline constexpr bool follows_pointer = std::is_member_pointer_v<Key>;
+template <class... Keys>
+inline constexpr bool follows_pointer<by_t<Keys...>> = (follows_pointer<Keys> || ...);
+template <class Key>
+inline constexpr bool follows_pointer<reversed_t<Key>> = follows_pointer<Key>;
+
+}  // namespace detail::inline TOPN_TARGET
 
 /// The key in the opposite direction. NaN and empty optionals still rank last.
 template <projection Key = std::identity>

@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <limits>
 
 namespace topn::detail {
 
@@ -59,12 +60,31 @@ template <ieee_float T>
 inline constexpr bits_t<T> infinity_bits =
     bits_t<T>(sizeof(T) == 4 ? 0x7F80'0000 : 0x7FF0'0000'0000'0000);
 
-template <std::floating_point T>
-constexpr bool is_nan(const T& value) noexcept {
+/// False for a type that has no NaN.
+template <class T>
+constexpr bool is_nan([[maybe_unused]] const T& value) noexcept {
   if constexpr (ieee_float<T>) {
     return (std::bit_cast<bits_t<T>>(value) & ~sign_bit<T>) > infinity_bits<T>;
-  } else {
+  } else if constexpr (std::floating_point<T>) {
     return is_nan(static_cast<double>(value));
+  } else {
+    return false;
+  }
+}
+
+/// False if `given` is a number that would change on becoming the integer type `Wanted`.
+template <class Wanted, class Given>
+constexpr bool converts_exactly([[maybe_unused]] const Given& given) noexcept {
+  if constexpr (std::integral<Wanted> && std::is_arithmetic_v<Given>) {
+    if constexpr (std::floating_point<Given>) {
+      using limits = std::numeric_limits<Wanted>;
+      const Given past_the_top = static_cast<Given>((limits::max)() / 2 + 1) * 2;
+      if (!(given >= static_cast<Given>((limits::min)()) && given < past_the_top)) return false;
+    }
+    const auto wanted = static_cast<Wanted>(given);
+    return static_cast<Given>(wanted) == given && (wanted > Wanted{}) == (given > Given{});
+  } else {
+    return true;
   }
 }
 

@@ -13,6 +13,9 @@ concept comparator = projection<Comp> && !std::is_member_object_pointer_v<Comp>;
 
 namespace detail::inline TOPN_TARGET {
 
+template <class K>
+concept has_parts = reversed_like<K> || text_like<K> || optional_like<K> || tuple_like<K>;
+
 template <direction Best, class A, class B>
 constexpr bool ranks_before(const A& a, const B& b);
 
@@ -50,31 +53,43 @@ constexpr bool has_no_order() {
 /// last in both directions.
 template <direction Best, class A, class B>
 constexpr bool ranks_before(const A& a, const B& b) {
-  if constexpr (reversed_like<A> || text_like<A> || optional_like<A> || tuple_like<A>) {
+  if constexpr (has_parts<A>) {
     return rank_order<Best>(a, b) < 0;
   } else if constexpr (number_like<A> && ieee_float<bare_number_t<A>>) {
     return ordinal<Best>(a) > ordinal<Best>(b);
   } else if constexpr (requires { static_cast<bool>(a < b); }) {
-    if constexpr (std::floating_point<A>) {
-      if (is_nan(a) || is_nan(b)) return !is_nan(a);
-    }
+    if (is_nan(a) || is_nan(b)) return !is_nan(a);
     return static_cast<bool>(Best == direction::least ? a < b : b < a);
   } else {
     return has_no_order<A>();
   }
 }
 
+/// `std::less<E>` for an enum may be the user's own specialisation.
+template <class Comp, template <class> class Standard>
+inline constexpr bool is_standard_instance = false;
+template <template <class> class Standard, class T>
+inline constexpr bool is_standard_instance<Standard<T>, Standard> = !std::is_enum_v<T>;
+
 template <class Comp>
-concept standard_less = instance_of<Comp, std::less> || std::same_as<Comp, std::ranges::less>;
+concept standard_less =
+    is_standard_instance<Comp, std::less> || std::same_as<Comp, std::ranges::less>;
 
 template <class Comp>
 concept standard_greater =
-    instance_of<Comp, std::greater> || std::same_as<Comp, std::ranges::greater>;
+    is_standard_instance<Comp, std::greater> || std::same_as<Comp, std::ranges::greater>;
+
+/// Whether `Comp` is called on keys of type `K`. A standard comparator is replaced by the library's
+/// own order, except on a type of the user's, where it may mean something else.
+template <class Comp, class K>
+concept calls_comparator = !(standard_less<Comp> || standard_greater<Comp>) ||
+                           (!number_like<K> && !std::floating_point<K> && !has_parts<K> &&
+                            std::predicate<const Comp&, const K&, const K&>);
 
 /// A key, a comparator and a direction: all that decides which of two rows is better.
 template <direction Best, class Key, class Comp>
 struct ranking {
-  /// Whether the library's own order applies, so that `comp` is never called.
+  /// Whether the library's own order applies to the keys that it knows.
   static constexpr bool is_standard = standard_less<Comp> || standard_greater<Comp>;
   /// The best end of that order.
   static constexpr direction best = standard_greater<Comp> ? opposite(Best) : Best;
@@ -91,7 +106,7 @@ struct ranking {
   /// Whether the present key `a` of a `Row` is strictly better than `b`.
   template <class Row>
   TOPN_INLINE constexpr bool before(const auto& a, const auto& b) const {
-    if constexpr (is_standard) {
+    if constexpr (!calls_comparator<Comp, present_t<key_t<Key, Row>>>) {
       return ranks_before<best>(present(a), present(b));
     } else if constexpr (Best == direction::least) {
       return less<key_t<Key, Row>>(a, b);

@@ -133,6 +133,14 @@ constexpr bool holds_any() {
   }
 }
 
+template <class Row>
+constexpr bool keepable_row() {
+  static_assert(std::movable<owned_t<Row>>,
+                "topn: a row that is kept must be assignable; drop const from its members, or keep "
+                "a pointer to it with transform");
+  return true;
+}
+
 template <class T>
 using is_move_only = std::negation<std::is_copy_constructible<T>>;
 

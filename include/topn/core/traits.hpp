@@ -19,6 +19,13 @@ namespace topn {
 template <class T>
 struct reversed_key {
   T value;
+
+  friend constexpr bool operator==(const reversed_key& a, const reversed_key& b) {
+    return a.value == b.value;
+  }
+  friend constexpr bool operator<(const reversed_key& a, const reversed_key& b) {
+    return b.value < a.value;
+  }
 };
 
 namespace detail::inline TOPN_TARGET {

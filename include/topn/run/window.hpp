@@ -1,30 +1,12 @@
 #pragma once
 
+#include <topn/core/assignable.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/run/window_queue.hpp>
 #include <topn/run/window_span.hpp>
 
 namespace topn {
 namespace detail::inline TOPN_TARGET {
-
-/// Holds a value that can be assigned even if, like a lambda with captures, it has no assignment.
-template <class T>
-class assignable {
- public:
-  explicit assignable(T value) : value_(std::in_place, std::move(value)) {}
-  assignable(const assignable&) = default;
-  assignable(assignable&&) = default;  // NOLINT(performance-noexcept-move-constructor)
-  ~assignable() = default;
-  assignable& operator=(assignable other) {
-    value_.emplace(std::move(*other.value_));
-    return *this;
-  }
-
-  const T& operator*() const noexcept { return *value_; }
-
- private:
-  std::optional<T> value_;
-};
 
 /// What both kinds of window share. `Window` decides which rows leave.
 template <class Window, class Row, class Agg>
@@ -121,7 +103,7 @@ class time_window : public detail::basic_window<time_window<Row, TimeKey, Agg>, 
   /// time that came earlier.
   TOPN_INLINE void advance(const time_type& now) {
     const tick ticks = detail::bare_number(now);
-    if (detail::is_not_a_number(ticks)) detail::fail("a window's time can't be NaN");
+    if (detail::is_nan(ticks)) detail::fail("a window's time can't be NaN");
     if (now_ && ticks < *now_) fail_going_back(ticks);
     now_ = ticks;
     for (; oldest_ < times_.size() && span_.has_expired(times_[oldest_], ticks); ++oldest_) {

@@ -91,12 +91,26 @@ class suffix_queue {
   std::size_t head_ = 0;
 };
 
-/// Whether a copy of a `T` would point into memory that it does not own.
-template <class T>
-struct holds_view : std::bool_constant<borrowed_text<T> || instance_of<T, std::basic_string_view>> {
-};
-template <plain_struct T>
-struct holds_view<T> : std::bool_constant<holds_any<field_types_t<T>, holds_view>()> {};
+/// Whether a `T` is sure to own all its data. `Depth` ends the search in a recursive struct.
+template <class T, int Depth = 4>
+constexpr bool owns_its_data() {
+  const auto all_own = []<template <class...> class List, class... Ts>(List<Ts...>*) {
+    return (owns_its_data<Ts, Depth - 1>() && ...);
+  };
+  if constexpr (std::is_arithmetic_v<T> || number_like<T> || std::same_as<T, std::string>) {
+    return true;
+  } else if constexpr (Depth == 0) {
+    return false;
+  } else if constexpr (optional_like<T> || instance_of<T, std::vector>) {
+    return owns_its_data<typename T::value_type, Depth - 1>();
+  } else if constexpr (tuple_like<T>) {
+    return all_own(static_cast<T*>(nullptr));
+  } else if constexpr (plain_struct<T>) {
+    return all_own(static_cast<field_types_t<T>*>(nullptr));
+  } else {
+    return false;
+  }
+}
 
 /// For states that grow with their rows, of which one for each place would take O(n²) memory. The
 /// front is cut into blocks that double in size towards the back, each with its state. When a block
@@ -104,9 +118,9 @@ struct holds_view<T> : std::bool_constant<holds_any<field_types_t<T>, holds_view
 template <class Row, class Agg>
 class block_queue {
   using State = state_t<Agg, Row>;
-  /// A row that can't be kept is kept as the state of that one row.
+  /// A row that may point elsewhere is kept as the state of that one row.
   static constexpr bool keeps_rows =
-      deep_copyable<Row> && !holds_any<owned_t<Row>, holds_view>() && !std::same_as<Row, bool>;
+      deep_copyable<Row> && owns_its_data<owned_t<Row>>() && !std::same_as<Row, bool>;
   using Item = std::conditional_t<keeps_rows, owned_t<Row>, State>;
 
  public:

@@ -30,12 +30,6 @@ constexpr auto ticks_per_unit() {
   }
 }
 
-template <class Number>
-constexpr bool is_not_a_number([[maybe_unused]] const Number& value) noexcept {
-  if constexpr (std::floating_point<Number>) return is_nan(value);
-  return false;
-}
-
 /// The least whole number of ticks that is not below `units` times `Ratio`, if 64 bits hold it.
 template <class Ratio, class Number>
 std::optional<std::uint64_t> whole_ticks(Number units) noexcept {
@@ -65,7 +59,7 @@ class span_of_ticks {
   explicit span_of_ticks(const Span& span) {
     using Ratio = decltype(ticks_per_unit<Span, Time>());
     const auto units = bare_number(span);
-    if (is_not_a_number(units) || units < decltype(units){0}) {
+    if (is_nan(units) || units < decltype(units){0}) {
       fail("a window's span can't be negative or NaN");
     }
     if constexpr (std::floating_point<tick>) {

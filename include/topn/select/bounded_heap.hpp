@@ -81,7 +81,7 @@ class bounded_heap {
 
   [[nodiscard]] bool better(const T& a, const T& b) const {
     using Order = detail::ranking<detail::direction::greatest, std::identity, Compare>;
-    if constexpr (Order::is_standard) {
+    if constexpr (!detail::calls_comparator<Compare, T>) {
       return detail::ranks_before<Order::best>(a, b);
     } else {
       return std::invoke(comp_, b, a);

@@ -48,8 +48,18 @@ TOPN_ENTRY std::ranges::borrowed_iterator_t<Range> partial_sort(Range&& range, C
   if constexpr (!detail::resident_range<decltype(rows)> ||
                 detail::optional_like<detail::key_t<Key, Row>>) {
     // Proxy rows have no address, and an empty key can't be skipped where every row stays.
+    const auto less = [&](const auto& a, const auto& b) -> bool {
+      using Order = detail::ranking<detail::direction::least, Key, Comp>;
+      if constexpr (!detail::calls_comparator<Comp, detail::present_t<detail::key_t<Key, Row>>>) {
+        if (detail::is_present(a) && detail::is_present(b))
+          return detail::ranks_before<Order::best>(a, b);
+        return detail::is_present(Order::best == detail::direction::least ? b : a);
+      } else {
+        return std::invoke(comp, a, b);
+      }
+    };
     std::ranges::partial_sort(
-        rows, first + static_cast<std::ranges::range_difference_t<Range>>(count), comp, key);
+        rows, first + static_cast<std::ranges::range_difference_t<Range>>(count), less, key);
   } else if (count != 0) {
     const detail::ranking<detail::direction::least, Key, Comp> order{std::move(key),
                                                                      std::move(comp)};

@@ -35,10 +35,10 @@ struct key_form {
     return &key;
   }
   static void absorb(hasher& hash, probe key) {
-    if constexpr (is_hashable) hash.absorb(is_any_nan(*key) ? 0 : std::hash<Key>{}(*key));
+    if constexpr (is_hashable) hash.absorb(is_nan(*key) ? 0 : std::hash<Key>{}(*key));
   }
   static bool same(probe a, probe b) {
-    if (is_any_nan(*a) || is_any_nan(*b)) return is_any_nan(*a) && is_any_nan(*b);
+    if (is_nan(*a) || is_nan(*b)) return is_nan(*a) && is_nan(*b);
     if constexpr (is_hashable) return *a == *b;
     return false;
   }
@@ -49,12 +49,6 @@ struct key_form {
   static probe recall(const Key& kept, const text_arena& /*arena*/) noexcept { return &kept; }
   static const Key& load(const Key& kept, const text_arena& /*arena*/) {
     return kept;  // NOLINT(bugprone-return-const-ref-from-parameter)
-  }
-
- private:
-  static bool is_any_nan([[maybe_unused]] const Key& key) noexcept {
-    if constexpr (std::floating_point<Key>) return is_nan(key);
-    return false;
   }
 };
 

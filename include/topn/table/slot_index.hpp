@@ -17,6 +17,24 @@ enum class index_mode : std::uint8_t {
   packed,  // Hashed, and up to half full.
 };
 
+/// A value that a move resets, as it does the vectors that the value describes.
+template <class T>
+class emptied_by_move {
+ public:
+  emptied_by_move(T value = {}) noexcept : value_(value) {}
+  emptied_by_move(const emptied_by_move&) = default;
+  emptied_by_move(emptied_by_move&& other) noexcept : value_(std::exchange(other.value_, {})) {}
+  emptied_by_move& operator=(emptied_by_move other) noexcept {
+    value_ = other.value_;
+    return *this;
+  }
+  ~emptied_by_move() = default;
+  operator T() const noexcept { return value_; }
+
+ private:
+  T value_;
+};
+
 class slot_index {
  public:
   static constexpr group_id absent = ~group_id{0};
@@ -182,7 +200,7 @@ class slot_index {
   std::int64_t credit_ = 0;
   std::uint32_t mask_ = 0;
   std::uint8_t shift_ = std::countl_zero(std::uint64_t{min_slots - 1});
-  index_mode mode_ = index_mode::none;
+  emptied_by_move<index_mode> mode_;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET
