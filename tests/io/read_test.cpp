@@ -87,6 +87,14 @@ TEST_CASE("ordinary ways to save one table give the same rows") {
   }
 }
 
+TEST_CASE("a row of totals under numbered rows is never a record") {
+  const std::string_view table = "id,user,n\n1,a,5\n2,b,6\nTotal,,11\n";
+  check({{table, ":4: this is a row of totals", {.columns = {"user", "n"}}},
+         {"1,a,5\n\n\"SUM:\",,5", ":3: this is a row of totals", {.columns = {"2", "3"}}},
+         {table, "a=5 b=6", {.columns = {"user", "n"}, .skip_bad = true}},
+         {"7,5\ntotal,6\n", "7=5 total=6"}});
+}
+
 TEST_CASE("text passes through as bytes") {
   check({{"\"x,\n\"\"y\"\"\",1\n", "x,\n\"y\"=1"},
          {"\" padded \",1\n", " padded =1"},

@@ -5,6 +5,7 @@
 #include <topn/io/boundary.hpp>
 #include <topn/io/converter.hpp>
 #include <topn/io/detect.hpp>
+#include <topn/io/totals.hpp>
 
 namespace topn::detail::inline TOPN_TARGET::files {
 
@@ -31,6 +32,7 @@ class stretch {
         shape_(detect_layout(buffer_, file, asked)),
         job_{asked, shape_, file.label} {
     if (first_cut == 0) lines_ = count_line_ends(buffer_.text().substr(0, shape_.data_offset));
+    watches_totals_ = shows_totals(shape_, buffer_.text().substr(shape_.data_offset));
     stop_ = file.is_stream() ? UINT64_MAX : boundary(last_cut);
     begin_ = boundary(first_cut);
     lines_from_ = first_cut == 0 ? 0 : begin_;
@@ -68,6 +70,12 @@ class stretch {
     std::vector<std::uint32_t>& doubtful = job_.doubtful;
     doubtful.clear();
     rows.convert_block(job_, block_);
+    if (watches_totals_) {
+      const std::string_view text = buffer_.text();
+      for (std::uint32_t row = 0; row < block_.rows(); ++row) {
+        if (may_be_totals({text.data() + block_.offset_of(row), 2})) doubtful.push_back(row);
+      }
+    }
     std::ranges::sort(doubtful);
     std::size_t kept = 0;
     std::size_t next = 0;
@@ -81,7 +89,7 @@ class stretch {
       next = row + 1;
       const std::size_t at = block_.offset_of(row);
       record_splitter(buffer_.text().substr(at), true, shape_.separator).split(record_);
-      if (is_row(rows.convert(job_, record_, kept), at, tally)) ++kept;
+      if (is_row(convert(rows, kept), at, tally)) ++kept;
     }
     keep_until(block_.rows());
     lines_ += block_.lines();
@@ -97,7 +105,7 @@ class stretch {
     while (status != record_status::needs_more) {
       if (status != record_status::complete) {
         pass_over(status, tally);
-      } else if (is_row(rows.convert(job_, record_, kept), 0, tally)) {
+      } else if (is_row(convert(rows, kept), 0, tally)) {
         ++kept;
       }
       const bool has_quotes = std::ranges::any_of(record_.fields, &field_text::is_quoted);
@@ -108,6 +116,12 @@ class stretch {
                             record_);
     }
     return kept;
+  }
+
+  verdict convert(row_sink& rows, std::size_t row) {
+    if (!watches_totals_ || !is_totals(record_)) return rows.convert(job_, record_, row);
+    job_.fault = "this is a row of totals, not a record: " + excerpt(record_.line);
+    return verdict::malformed;
   }
 
   /// Accounts for the record `at` bytes into the buffer.
@@ -145,6 +159,7 @@ class stretch {
   conversion job_;
   text_block block_;
   record record_;
+  bool watches_totals_ = false;
   std::uint64_t begin_ = 0;
   std::uint64_t stop_ = 0;
   // The line ends between `lines_from_` and the buffer. Earlier ones are counted only for an error.
