@@ -76,7 +76,7 @@ class generator {
   }
 
   std::string tenths(int low, int high) {
-    const int value = low + static_cast<int>(below(static_cast<std::uint64_t>(high - low + 1)));
+    const int value = low + static_cast<int>(below(static_cast<std::uint64_t>(high - low) + 1));
     return (value < 0 ? "-" : "") + std::to_string(std::abs(value) / 10) + '.' +
            std::to_string(std::abs(value) % 10);
   }

@@ -122,7 +122,7 @@ int main(int argc, char** argv) {
       return 0;
     } else {
       for (const auto& [name, run] : bench::contenders()) {
-        benchmark::RegisterBenchmark((argument + "/" + name).c_str(), bench::measure,
+        benchmark::RegisterBenchmark((argument + "/").append(name).c_str(), bench::measure,
                                      bench::cell(argument), run, weigh)
             ->UseManualTime()
             ->Iterations(1)

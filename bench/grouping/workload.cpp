@@ -14,7 +14,8 @@ std::vector<std::uint32_t> draw_groups(const std::string& order, std::size_t gro
   for (std::size_t i = 0; i < groups; ++i) labels[i] = static_cast<std::uint32_t>(i);
   std::shuffle(labels.begin(), labels.end(), random);
   const bool zipf = order == "zipf";
-  const std::size_t longest = order == "clustered" ? std::min<std::size_t>(200, 2 * rows / groups) : 1;
+  const std::size_t longest =
+      order == "clustered" ? std::min<std::size_t>(200, 2 * rows / groups) : 1;
   std::uniform_real_distribution<double> exponent(0, std::log(static_cast<double>(groups + 1)));
   std::vector<std::uint32_t> drawn;
   drawn.reserve(rows);

@@ -89,8 +89,9 @@ void measure(benchmark::State& state, const roster& all, const cell& where) {
   };
   std::vector<entrant<Row>> entrants;
   for (const contender<Row>& who : all.of<Row>()) {
-    if (std::ranges::count(who.jobs, where.job) != 0 && !retired.contains(series(who)))
+    if (std::ranges::count(who.jobs, where.job) != 0 && !retired.contains(series(who))) {
       entrants.push_back({&who, {}});
+    }
   }
   const auto is_hopeless = [&](const entrant<Row>& slow) {
     return slow.is_peer() && std::ranges::any_of(entrants, [&](const entrant<Row>& other) {

@@ -37,8 +37,9 @@ std::vector<Row> by_queue(std::size_t size, std::size_t k, const auto& make) {
   std::size_t i = 0;
   for (; i < k; ++i) heap.push(make(i));
   for (; i < size; ++i) {
-    if (!better()(make(i), heap.top())) [[likely]]
+    if (!better()(make(i), heap.top())) [[likely]] {
       continue;
+    }
     heap.pop();
     heap.push(make(i));
   }
@@ -115,8 +116,9 @@ double nth_on_buffer(std::span<T> rows, std::size_t k) {
   kept.reserve(2 * k);
   T worst = std::ranges::min(kept);
   for (const T row : rows.subspan(k)) {
-    if (row <= worst) [[likely]]
+    if (row <= worst) [[likely]] {
       continue;
+    }
     kept.push_back(row);
     if (kept.size() < 2 * k) continue;
     std::nth_element(kept.data(), kept.data() + k - 1, kept.data() + 2 * k, better());

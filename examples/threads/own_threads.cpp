@@ -43,7 +43,7 @@ std::vector<Score> with_openmp(std::span<const Score> scores) {
 
 int main() {
   std::vector<Score> scores(100'000);
-  for (int id = 0; Score& score : scores) {
+  for (int id = 0; Score & score : scores) {
     score = {id, id * 7919 % 1000};
     ++id;
   }

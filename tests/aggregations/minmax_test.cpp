@@ -28,8 +28,9 @@ void for_each_input(const std::function<void(const std::vector<T>&)>& check) {
   rng random(1);
   check({});
   for (const order kind : all_orders) check(numbers<T>(kind, random.below(5000), random));
-  for (int trial = 0; trial < 60; ++trial)
+  for (int trial = 0; trial < 60; ++trial) {
     check(numbers<T>(order::special, random.below(150), random));
+  }
 }
 
 }  // namespace

@@ -47,8 +47,9 @@ std::vector<std::pair<std::size_t, player>> sql_ranks(const std::vector<player>&
   std::vector<std::pair<std::size_t, player>> ranked;
   std::size_t rank = 0;
   for (const player& row : stable_sorted(rows, by_score)) {
-    if (ranked.empty() || by_score(ranked.back().second, row))
+    if (ranked.empty() || by_score(ranked.back().second, row)) {
       rank = dense ? rank + 1 : ranked.size() + 1;
+    }
     if (rank > k) break;
     ranked.emplace_back(rank, row);
   }
@@ -64,8 +65,9 @@ TEST_CASE("top of numbers is a stable sort cut at k") {
   for (const order kind : all_orders) {
     const auto values = numbers<float>(kind, random.below(1500), random);
     const auto sorted = stable_sorted(values, greater_number);
-    for (const std::size_t k : {0U, 1U, 16U, 17U, 200U, 2000U})
+    for (const std::size_t k : {0U, 1U, 16U, 17U, 200U, 2000U}) {
       check_law(values, top(k), first(k, sorted));
+    }
   }
 }
 

@@ -45,7 +45,7 @@ struct letters {
 }  // namespace
 
 TEST_CASE("all, where, transform, then, fold and users' aggregations compose, alone and grouped") {
-  const int limit = 50;
+  int limit = 50;
   const auto dear = [limit](const order& row) { return row.fee > limit; };
   const auto twice = [](const order& row) { return row.fee * 2; };
   const auto shout = [](const order& row) { return row.note + "!"; };

@@ -106,7 +106,9 @@ TEST_CASE("a grouping that was moved from is empty, and usable") {
   auto words = make_accumulator<std::string>(group_by({}, count()));
   words.add_range(std::vector<std::string_view>{"x"});
   const auto moved = std::move(words);
-  CHECK_FALSE(words.find("x"));  // NOLINT(bugprone-use-after-move)
+  // NOLINTBEGIN(bugprone-use-after-move)
+  CHECK_FALSE(words.find("x"));
   words.add("y");
   CHECK(words.size() == moved.size());
+  // NOLINTEND(bugprone-use-after-move)
 }

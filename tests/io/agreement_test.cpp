@@ -39,9 +39,10 @@ std::string random_file(rng& random, bool has_dates) {
   for (std::size_t line = random.below(60); line > 0; --line) {
     std::string first = digits(random, random.below(12));
     if (has_dates) {
-      first = "202" + digits(random, 1) + mark + '0' + digits(random, 1) + mark +
-              std::string(any_of(random, {"0", "1", "2", "3"})) + digits(random, 1) +
-              std::string(clock);
+      first = "202";
+      first.append(digits(random, 1)).append(mark).append("0").append(digits(random, 1));
+      first.append(mark).append(any_of(random, {"0", "1", "2", "3"}));
+      first.append(digits(random, 1)).append(clock);
     }
     std::string second = random_number(random, 4);
     if (is_fixed_point) second = second.substr(0, second.find('.')) + '.' + digits(random, 2);

@@ -13,8 +13,8 @@ TEST_CASE("zipped columns are ranked by one and kept as whole rows") {
   rng random(1);
   for (const order kind : all_orders) {
     const auto scores = numbers<float>(kind, 500, random);
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < scores.size(); ++i) names.push_back(std::to_string(i));
+    std::vector<std::string> names(scores.size());
+    for (std::size_t i = 0; i < scores.size(); ++i) names[i] = std::to_string(i);
     const auto rows = zip(scores, names);
     static_assert(std::ranges::random_access_range<decltype(rows)>);
     static_assert(std::same_as<std::ranges::range_value_t<decltype(rows)>, row>);

@@ -121,8 +121,9 @@ TEST_CASE("text is ordered by its bytes, however long the common prefix") {
   for (const std::size_t prefix : {0U, 5U, 8U, 29U, 94U, 200U}) {
     std::vector<std::string> words(700, std::string(prefix, 'p'));
     for (std::string& word : words) {
-      for (std::size_t left = random.below(12); left != 0; --left)
+      for (std::size_t left = random.below(12); left != 0; --left) {
         word += "\0a\xFF"[random.below(3)];
+      }
     }
     const indices sorted =
         sorted_positions(words.size(), [&](auto a, auto b) { return words[a] < words[b]; });

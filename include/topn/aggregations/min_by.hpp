@@ -39,8 +39,9 @@ class best_row_t {
   TOPN_INLINE void add(state<Row>& kept, Given&& row) const {
     const auto& key = ranking_.template key_of<Row>(row);
     if (!detail::is_present(key)) return;
-    if (kept.row && !ranking_.template before<Row>(key, ranking_.template key_of<Row>(*kept.row)))
+    if (kept.row && !ranking_.template before<Row>(key, ranking_.template key_of<Row>(*kept.row))) {
       return;
+    }
     kept.row.emplace(detail::reshape<detail::owned_t<Row>>(std::forward<Given>(row)));
   }
 

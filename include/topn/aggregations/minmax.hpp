@@ -27,8 +27,9 @@ class bounds_column : public state_column<Row, Agg> {
 
   void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
     rows_ += rows.size();
-    if (rows_ > groups_ * early_rows)
+    if (rows_ > groups_ * early_rows) {
       return state_column<Row, Agg>::add_batch(agg, cells, ids, rows);
+    }
     unrolled(rows.size(), [&, local = held_t<Agg>(agg)](std::size_t i)
                               TOPN_INLINE_LAMBDA { local.add_early(cells(ids[i]), rows[i]); });
   }

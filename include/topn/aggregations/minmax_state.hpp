@@ -25,8 +25,9 @@ class number_bounds {
   TOPN_INLINE void add(const Value& value) noexcept {
     // Once many numbers have come, most change nothing, and two branches are the cheapest test.
     const Code code = code_of(value);
-    if (code < low_ || code > high_) [[unlikely]]
+    if (code < low_ || code > high_) [[unlikely]] {
       add_early(value);
+    }
   }
 
   /// The same with no branch on the order, for when numbers often do change the bounds.

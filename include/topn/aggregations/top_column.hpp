@@ -26,8 +26,9 @@ class top_column {
 
   template <class Given>
   TOPN_INLINE void add(const Agg& agg, gate& entry, group_id id, Given&& row) {
-    if (passes(agg.ranking(), entry, row)) [[unlikely]]
+    if (passes(agg.ranking(), entry, row)) [[unlikely]] {
       admit_apart(agg, entry, id, std::forward<Given>(row));
+    }
   }
 
   template <class Batch>
@@ -42,8 +43,9 @@ class top_column {
     };
     if (passes_are_rare_) {
       filter([&](std::uint32_t i, bool pass) {
-        if (pass) [[unlikely]]
+        if (pass) [[unlikely]] {
           *end++ = i;
+        }
       });
     } else {
       filter([&](std::uint32_t i, bool pass) {

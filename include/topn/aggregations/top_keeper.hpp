@@ -54,8 +54,9 @@ class top_keeper {
   TOPN_INLINE bool admits(const State& state, const auto& key) const {
     if (!is_present(key)) return false;
     const auto first = lead_of<Ranking>(key);
-    if (!state.entry.passes(first.value)) [[likely]]
+    if (!state.entry.passes(first.value)) [[likely]] {
       return false;
+    }
     if (!state.full) return k_ != 0;
     if (first.is_exact && is_sure(state.entry, first.value)) return true;
     return clears<Row>(ranking_, key, key_of(state.rows[state.sorted - 1]), keeps_ties);
@@ -63,8 +64,9 @@ class top_keeper {
 
   template <class Given>
   TOPN_INLINE void add(State& state, Given&& row) const {
-    if (!admits(state, key_of(row))) [[likely]]
+    if (!admits(state, key_of(row))) [[likely]] {
       return;
+    }
     if constexpr (Ties == ties::distinct) {
       if (has_tie(state, row)) return;
     }
@@ -197,8 +199,9 @@ class top_keeper {
   /// Sorting as many rows as are sorted already takes amortised constant time for each.
   TOPN_INLINE void prune_if_due(State& state) const {
     const bool may_drop = Ties == ties::distinct || state.rows.size() >= k_;
-    if ((state.pending() >= state.sorted && may_drop) || state.pending() == State::max_pending)
+    if ((state.pending() >= state.sorted && may_drop) || state.pending() == State::max_pending) {
       prune(*this, state);
+    }
   }
 
   TOPN_INLINE void insert(State& state, Kept row) const {

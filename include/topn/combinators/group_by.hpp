@@ -26,8 +26,9 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
     std::vector<typename State::entry> groups;
     detail::reserve_large(groups, source.size());
     for (group_id id = 0; id < source.size(); ++id) {
-      if (id + detail::prefetch_rows < source.size())
+      if (id + detail::prefetch_rows < source.size()) {
         source.column.expect(id + detail::prefetch_rows);
+      }
       detail::append(groups, source.table.key(id), this->result_at(source, id));
     }
     if constexpr (Order == group_order::by_key) detail::sort_groups<State>(groups);

@@ -81,8 +81,9 @@ class grouping {
     if constexpr (outlives_key<projected_t<Key, batch_row_t<Rows>>>) {
       open_block(state, rows.size(), ids, prober<State, Rows>{key_, rows, table.seed()});
     } else {
-      for (std::size_t i = 0; i < rows.size(); ++i)
+      for (std::size_t i = 0; i < rows.size(); ++i) {
         ids[i] = open(state, project(key_, read_ahead(rows, i)));
+      }
     }
     state.column.add_batch(agg_, table.cells(), ids, rows);
   }

@@ -54,8 +54,9 @@ void interleave(std::vector<shard<State>>& shards, std::size_t slice, std::size_
     for (std::size_t word = 0; word < window / 64; ++word) {
       for (std::uint64_t rest = marks[word]; rest != 0; rest &= rest - 1) {
         const std::size_t s = owners[word * 64 + static_cast<std::size_t>(std::countr_zero(rest))];
-        if (next[s] + prefetch_rows < end[s])
+        if (next[s] + prefetch_rows < end[s]) {
           shards[s].state.column.expect(next[s] + prefetch_rows);
+        }
         visit(position++, shards[s].state, next[s]++);
       }
     }

@@ -54,8 +54,9 @@ struct map_step {
     } else if constexpr (light_row<Output>) {
       for_each_block(rows, [&](const Rows& block, std::size_t offset) {
         row_block<Output> outputs;
-        for (std::size_t i = 0; i < block.size(); ++i)
+        for (std::size_t i = 0; i < block.size(); ++i) {
           outputs.put(i, project(f, read_ahead(block, i)));
+        }
         next(ids_from(offset), outputs.first(block.size()));
       });
     } else {
@@ -63,8 +64,9 @@ struct map_step {
       outputs.reserve((std::min)(rows.size(), block_rows));
       for_each_block(rows, [&](const Rows& block, std::size_t offset) {
         outputs.clear();
-        for (std::size_t i = 0; i < block.size(); ++i)
+        for (std::size_t i = 0; i < block.size(); ++i) {
           outputs.emplace_back(project(f, read_ahead(block, i)));
+        }
         next(ids_from(offset), std::span<const Output>(outputs));
       });
     }

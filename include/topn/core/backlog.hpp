@@ -51,10 +51,12 @@ class deferring_state {
   ~deferring_state() = default;
 
   TOPN_INLINE void add(const Agg& agg, const Row& row) {
-    if (held_ < block_rows) [[likely]]
+    if (held_ < block_rows) [[likely]] {
       return backlog_->put(held_++, row);
-    if (streak_ >= min_streak) [[unlikely]]
+    }
+    if (streak_ >= min_streak) [[unlikely]] {
       return start_backlog(agg, row);
+    }
     ++streak_;
     agg.add(state_, row);
   }

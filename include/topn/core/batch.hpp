@@ -96,8 +96,9 @@ using held_t = std::conditional_t<light_row<T>, T, const T&>;
 template <class Rows>
 TOPN_INLINE decltype(auto) read_ahead(const Rows& rows, std::size_t i) {
   constexpr std::size_t distance = 4096;
-  if constexpr (std::is_reference_v<decltype(rows[i])>)
+  if constexpr (std::is_reference_v<decltype(rows[i])>) {
     prefetch_ahead(std::addressof(rows[i]), distance);
+  }
   return rows[i];
 }
 

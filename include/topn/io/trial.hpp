@@ -21,6 +21,7 @@ inline std::size_t column_position(std::string_view column) {
 
 inline std::vector<std::size_t> asked_positions(const request& asked) {
   std::vector<std::size_t> positions;
+  positions.reserve(asked.members.size());
   for (std::size_t i = 0; i < asked.members.size(); ++i) {
     positions.push_back(asked.options.columns.empty() ? i
                                                       : column_position(asked.options.columns[i]));

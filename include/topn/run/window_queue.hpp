@@ -7,6 +7,7 @@
 #include <topn/core/feed.hpp>
 #include <topn/core/fields.hpp>
 #include <topn/core/memory.hpp>
+#include <topn/core/number.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 

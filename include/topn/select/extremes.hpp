@@ -79,8 +79,9 @@ std::array<extreme<T>, sizeof...(Bests)> find_extremes(number_array<T> numbers,
     if constexpr (!vec<T, Isa>::is_scalar) {
       if (size >= extreme_vectors * vec<T, Isa>::lanes) {
         if constexpr (ieee_float<T> && std::same_as<Isa, avx2_isa>) {
-          if (compares_exactly<T, Isa>())
+          if (compares_exactly<T, Isa>()) {
             return extremes_by_lane<T, Isa, true, Bests...>(numbers, size);
+          }
         }
         return extremes_by_lane<T, Isa, !ieee_float<T>, Bests...>(numbers, size);
       }
@@ -128,15 +129,17 @@ template <class Row, class Ranking, class Rows, class F>
 TOPN_INLINE void for_each_array(const Ranking& ranking, const Rows& rows, const F& f) {
   using T = typename lead_t<Ranking, Row>::number;
   if constexpr (ranks_by_array<Ranking, Row, Rows>) {
-    if (rows.size() != 0)
+    if (rows.size() != 0) {
       f(number_array<T>{key_array(rows, unreversed(ranking.key))}, 0, rows.size());
+    }
   } else {
     for_each_block(rows, [&](const Rows block, std::size_t first) {
       T keys[block_rows];
       const std::size_t count = block.size();
       TOPN_UNROLL_BY_4
-      for (std::size_t i = 0; i < count; ++i)
+      for (std::size_t i = 0; i < count; ++i) {
         keys[i] = lead_of<Ranking>(ranking.template key_of<Row>(block[i])).value;
+      }
       f(number_array<T>{keys}, first, count);
     });
   }
@@ -153,8 +156,9 @@ candidate best_candidate(const Ranking& ranking, const Rows& rows) {
                         if (found.rank <= best.rank) return;
                         const std::size_t position = position_of<end>(found, numbers, count);
                         // Where all are NaN, the extreme is not among them.
-                        if (ordinal<end>(numbers[position]) == found.rank)
+                        if (ordinal<end>(numbers[position]) == found.rank) {
                           best = {found.rank, first + position};
+                        }
                       });
   return best;
 }
@@ -163,8 +167,9 @@ candidate best_candidate(const Ranking& ranking, const Rows& rows) {
 template <direction Best, class T>
 T value_of(extreme<T> best, number_array<T> numbers, std::size_t size) noexcept {
   if constexpr (ieee_float<T>) {
-    if (best.rank == sign_bit<T> || best.rank == worst_ordinal<T>)
+    if (best.rank == sign_bit<T> || best.rank == worst_ordinal<T>) {
       return numbers[position_of<Best>(best, numbers, size)];
+    }
   }
   return number_with<Best, T>(best.rank);
 }

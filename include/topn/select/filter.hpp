@@ -100,8 +100,9 @@ TOPN_INLINE std::size_t note_in_streams(number_array<Bits> numbers,
     }
   }
   std::size_t noted = 0;
-  for (std::size_t stream = 0; stream < streams; ++stream)
+  for (std::size_t stream = 0; stream < streams; ++stream) {
     noted += append_bits(blocks + noted, stream * window_blocks, found[stream]);
+  }
   return noted;
 }
 
@@ -156,8 +157,9 @@ TOPN_INLINE std::size_t filter(number_array<Bits> numbers, std::size_t from, std
     const std::size_t end = (std::min)(size, from + 64 * window_blocks);
     std::size_t next = from, count = 0;
     for (; next < end && count < wanted; ++next) {
-      if (entry.passes(numbers[next]))
+      if (entry.passes(numbers[next])) {
         found.offsets[count++] = static_cast<std::uint16_t>(next - from);
+      }
     }
     found.first = from;
     found.count = count;

@@ -29,8 +29,9 @@ class key_scanner {
     if (lowest.at.position == bar::earlier_row) {
       return collect_above(ranking_.template key_of<Row>(*earlier_), list, from, room, lowest);
     }
-    if (!lowest.is_open())
+    if (!lowest.is_open()) {
       return collect_above(key_at(lowest.at.position), list, from, room, lowest);
+    }
     for (; from < size() && room != 0; from += step_) {
       const auto& key = key_at(from);
       if (!is_present(key)) continue;
@@ -115,8 +116,9 @@ class key_scanner {
   [[nodiscard]] bool rank_by_word([[maybe_unused]] std::span<candidate> run,
                                   [[maybe_unused]] std::size_t offset) const {
     if constexpr (ranks_by_text<Ranking, Row>) {
-      if (offset >= wordwise_bytes || as_text(present(key_at(run[0].position))).size() < offset)
+      if (offset >= wordwise_bytes || as_text(present(key_at(run[0].position))).size() < offset) {
         return false;
+      }
       for (candidate& item : run) {
         item.rank =
             ordinal<Ranking::best>(text_word(as_text(present(key_at(item.position))), offset));
@@ -138,13 +140,15 @@ class key_scanner {
         ranking = ranking_;
     for (const std::size_t end = rows.size(), step = step_; from < end; from += step) {
       const auto& key = ranking.template key_of<Row>(rows[from]);
-      if constexpr (is_contiguous_batch<Rows> && sizeof rows[0] > 16)
+      if constexpr (is_contiguous_batch<Rows> && sizeof rows[0] > 16) {
         prefetch_ahead(&rows[from], rows_ahead * sizeof rows[0]);
+      }
       if (!is_present(key)) continue;
       const Lead first = lead_of<Ranking>(key);
       if constexpr (!std::same_as<Lead, no_lead>) {
-        if (!entry.passes(first.value)) [[likely]]
+        if (!entry.passes(first.value)) [[likely]] {
           continue;
+        }
       }
       if (first.rank() <= bar_rank && !clears<Row>(ranking, key, bar_key, inclusive)) continue;
       list.push_back({first.rank(), from});

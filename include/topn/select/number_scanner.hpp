@@ -28,8 +28,9 @@ class number_scanner {
     candidate* out = list.end();
     candidate* const end = out + room;
     if (lowest.is_open()) {
-      for (const std::size_t last = (std::min)(size, from + room); from < last; ++from)
+      for (const std::size_t last = (std::min)(size, from + room); from < last; ++from) {
         *out++ = {ordinal<Best>(numbers[from]), from};
+      }
     }
     const gate entry = gate_above<Best, T>(lowest.at.rank, lowest.inclusive);
     hits found;
@@ -69,8 +70,9 @@ class number_scanner {
     // A few later rows turn away most random input in one predictable branch.
     if (k >= size_ || size_ - k < 4) return false;
     const auto falls = [&](std::size_t i, std::size_t j) { return int{rank(i) >= rank(j)}; };
-    if (falls(0, k) + falls(k, k + 1) + falls(k + 1, k + 2) + falls(k + 2, size_ - 1) != 4)
+    if (falls(0, k) + falls(k, k + 1) + falls(k + 1, k + 2) + falls(k + 2, size_ - 1) != 4) {
       return false;
+    }
     std::size_t i = 1;
     while (i < k && rank(i) <= rank(i - 1)) ++i;
     return i == k;

@@ -51,8 +51,9 @@ TOPN_ENTRY std::ranges::borrowed_iterator_t<Range> partial_sort(Range&& range, C
     const auto less = [&](const auto& a, const auto& b) -> bool {
       using Order = detail::ranking<detail::direction::least, Key, Comp>;
       if constexpr (!detail::calls_comparator<Comp, detail::present_t<detail::key_t<Key, Row>>>) {
-        if (detail::is_present(a) && detail::is_present(b))
+        if (detail::is_present(a) && detail::is_present(b)) {
           return detail::ranks_before<Order::best>(a, b);
+        }
         return detail::is_present(Order::best == detail::direction::least ? b : a);
       } else {
         return std::invoke(comp, a, b);

@@ -68,8 +68,9 @@ TOPN_INLINE void fold_sample(number_array<T> numbers, const sample_plan& plan, v
   const std::size_t slots = plan.groups / run_length;
   for (std::size_t slot = 0; slot < slots; ++slot) {
     best_lanes<Best, T, Isa, width, true> best;
-    for (std::size_t run = slot; run < plan.runs; run += slots)
+    for (std::size_t run = slot; run < plan.runs; run += slots) {
       best.add({numbers.at(plan.start_of(run))});
+    }
     TOPN_UNROLL
     for (std::size_t v = 0; v < width; ++v) {
       best.ranks(v).store(static_cast<char*>(maxima) + (slot * run_length + v * lanes) * sizeof(T));

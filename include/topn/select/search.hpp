@@ -20,6 +20,8 @@
 #include <topn/select/limit.hpp>
 #include <topn/select/shortlist.hpp>
 
+#include <bit>
+
 namespace topn::detail::inline TOPN_TARGET {
 
 /// What a row must beat, or tie with if `inclusive`, to become a candidate.

@@ -103,8 +103,9 @@ void merge_sort(candidate* items, candidate* scratch, std::size_t size, const Be
   if (size == 2 || before(right_end[-1], *left)) {
     items = std::copy(right, right_end, items);
   } else {
-    while (left != left_end && right != right_end)
+    while (left != left_end && right != right_end) {
       *items++ = before(*right, *left) ? *right++ : *left++;
+    }
   }
   std::copy(left, left_end, items);
 }

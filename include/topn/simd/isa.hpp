@@ -48,8 +48,9 @@ TOPN_ENTRY inline bool force(isa wanted) noexcept {
 
 /// The instruction set in use.
 TOPN_INLINE isa active() noexcept {
-  if (chosen.load(std::memory_order_relaxed) < 0) [[unlikely]]
+  if (chosen.load(std::memory_order_relaxed) < 0) [[unlikely]] {
     force(detect());
+  }
   return static_cast<isa>(chosen.load(std::memory_order_relaxed));
 }
 

@@ -58,16 +58,19 @@ class key_table {
     const index_mode mode = index_.mode();
     if (mode == index_mode::sparse) {
       const group_id id = index_.hashed().guess_at_home(code * index_.multiplier());
-      if (matcher(key)(id)) [[likely]]
+      if (matcher(key)(id)) [[likely]] {
         return id;
+      }
     } else if (may_be_direct && mode == index_mode::direct) {
       const group_id id = index_.direct().id(code);
-      if (id != absent) [[likely]]
+      if (id != absent) [[likely]] {
         return id;
+      }
     } else if (mode == index_mode::packed && !index_.charge(1, 0)) {
       const group_id id = index_.hashed().guess_in_bucket(code * index_.multiplier());
-      if (matcher(key)(id)) [[likely]]
+      if (matcher(key)(id)) [[likely]] {
         return id;
+      }
     }
     return intern_apart(key, new_cell);
   }
@@ -172,8 +175,9 @@ class key_table {
         end = guess_packed(count, ids, wrong, probe_at);
         if (index_.charge(count, 0)) improve();
     }
-    for (const std::uint32_t* i = wrong; i != end; ++i)
+    for (const std::uint32_t* i = wrong; i != end; ++i) {
       ids[*i] = intern_slowly(probe_at(*i), new_cell);
+    }
   }
 
   template <class ProbeAt>
@@ -208,8 +212,9 @@ class key_table {
     unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA {
       const probe key = probe_at(i);
       const group_id id = ids[i] = view.guess_at_home(word(key, seed) * multiplier);
-      if (!form::equal(entries[id].key, key, arena_)) [[unlikely]]
+      if (!form::equal(entries[id].key, key, arena_)) [[unlikely]] {
         *wrong++ = static_cast<std::uint32_t>(i);
+      }
     });
     return wrong;
   }

@@ -140,8 +140,9 @@ class float_array_adder {
       const std::size_t bin = static_cast<std::size_t>(bits >> fraction_bits);
       if (((bin + 1) & special_exponent) <= 1) [[unlikely]] {
         sum_.add_bits(bits);  // Zero, subnormal, infinite or NaN.
-      } else if ((bins[bin] += (bits & fraction_mask) | (fraction_mask + 1)) >> 63 != 0) {
-        flush(bin);
+      } else {
+        bins[bin] += (bits & fraction_mask) | (fraction_mask + 1);
+        if (bins[bin] >> 63 != 0) flush(bin);
       }
     }
   }

@@ -62,8 +62,9 @@ struct exact_total {
     } else {
       exact_total local = std::move(*this);
       std::size_t added = 0;
-      for (std::size_t i = 0; i < rows.size(); ++i)
+      for (std::size_t i = 0; i < rows.size(); ++i) {
         added += local.add(project(value, read_ahead(rows, i)));
+      }
       *this = std::move(local);
       return added;
     }
