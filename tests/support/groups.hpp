@@ -21,7 +21,7 @@ auto plain_groups(const std::vector<Row>& rows, const Key& key, const Reduce& re
   }
   std::vector<std::pair<K, decltype(reduce(rows))>> groups;
   groups.reserve(order.size());
-  for (const K& k : order) groups.emplace_back(k, reduce(members[k]));
+  for (const auto& k : order) groups.emplace_back(k, reduce(members[k]));
   return groups;
 }
 

@@ -78,7 +78,7 @@ constexpr bool converts_exactly([[maybe_unused]] const Given& given) noexcept {
   if constexpr (std::integral<Wanted> && std::is_arithmetic_v<Given>) {
     if constexpr (std::floating_point<Given>) {
       using limits = std::numeric_limits<Wanted>;
-      const Given past_the_top = static_cast<Given>((limits::max)() / 2 + 1) * 2;
+      const Given past_the_top = static_cast<Given>(((limits::max)() >> 1) + 1) * 2;
       if (!(given >= static_cast<Given>((limits::min)()) && given < past_the_top)) return false;
     }
     const auto wanted = static_cast<Wanted>(given);

@@ -81,8 +81,10 @@ constexpr To reshape(From&& value) {
     return To{reshape<decltype(To::value)>(std::forward<From>(value))};
   } else if constexpr (tuple_like<To> && tuple_like<Source>) {
     return with_indices<std::tuple_size_v<Source>>([&](auto... i) {
+      // NOLINTBEGIN(bugprone-use-after-move): each member is forwarded once.
       return To(reshape<std::tuple_element_t<i, std::remove_cv_t<To>>>(
           std::get<i>(std::forward<From>(value)))...);
+      // NOLINTEND(bugprone-use-after-move)
     });
   } else if constexpr (optional_like<To> && optional_like<Source>) {
     return value ? To(reshape<typename To::value_type>(*std::forward<From>(value))) : To();

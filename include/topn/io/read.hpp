@@ -151,6 +151,7 @@ template <readable_row Row, std::ranges::input_range Paths>
            !std::convertible_to<Paths, std::filesystem::path>)
 [[nodiscard]] reader<Row> read(Paths&& paths, options how = {}) {
   std::vector<std::filesystem::path> list;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
   for (auto&& path : paths) list.emplace_back(path);
   return {std::move(list), std::move(how)};
 }
