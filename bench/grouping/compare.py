@@ -16,7 +16,7 @@ JOBS = ["count", "sum", "minmax", "top1", "top10", "top100", "several", "top_gro
 KEYS = ["sparse", "dense", "short", "long", "pair"]
 ORDERS = ["uniform", "zipf", "clustered"]
 GROUPS = [10, 1_000, 10_000, 100_000, 1_000_000]
-ENGINE_GROUPS = [1_000, 1_000_000]
+ENGINE_GROUPS = [1_000_000]
 MAPS = ["boost", "absl", "std"]
 
 
@@ -78,7 +78,7 @@ def grouping_section(program: Path) -> str:
 
 Each cell groups 4 to 20 million rows of a key and a double, and includes building the result. The
 peers are `boost::unordered_flat_map`, `absl::flat_hash_map` and `std::unordered_map` with a heap
-for each group and, at two sizes, DuckDB and Polars on one thread with the table in memory. Their
+for each group and, at 1M groups, DuckDB and Polars on one thread with the table in memory. Their
 sums round at every step; ours are exact. Keys are sparse or dense 64-bit integers, short (5 to 12
 bytes) or long (35 to 42) strings, or a pair of 32-bit integers. `several` is count, sum and minmax
 together.

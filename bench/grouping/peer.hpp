@@ -141,6 +141,8 @@ class hand_written {
   const std::vector<Row>& rows_;
 };
 
+/// Each peer's `Map` needs a name of its own: GCC 12 gives aliases of one name the same symbol,
+/// even in unnamed namespaces, and every peer would then run the same map.
 template <template <class, class> class Map>
 outcome run_by_hand(const table& rows, task what) {
   const auto run = [&]<class Key>(const std::vector<row<Key>>& typed) {

@@ -5,8 +5,8 @@
 namespace {
 
 template <class Key, class State>
-using map = absl::flat_hash_map<Key, State>;
+using absl_map = absl::flat_hash_map<Key, State>;
 
-const bool entered = bench::enter("absl", bench::run_by_hand<map>);
+const bool entered = bench::enter("absl", bench::run_by_hand<absl_map>);
 
 }  // namespace

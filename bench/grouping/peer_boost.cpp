@@ -5,8 +5,8 @@
 namespace {
 
 template <class Key, class State>
-using map = boost::unordered_flat_map<Key, State>;
+using boost_map = boost::unordered_flat_map<Key, State>;
 
-const bool entered = bench::enter("boost", bench::run_by_hand<map>);
+const bool entered = bench::enter("boost", bench::run_by_hand<boost_map>);
 
 }  // namespace

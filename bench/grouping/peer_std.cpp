@@ -5,8 +5,8 @@
 namespace {
 
 template <class Key, class State>
-using map = std::unordered_map<Key, State>;
+using std_map = std::unordered_map<Key, State>;
 
-const bool entered = bench::enter("std", bench::run_by_hand<map>);
+const bool entered = bench::enter("std", bench::run_by_hand<std_map>);
 
 }  // namespace
