@@ -9,6 +9,7 @@
 #include <cstring>
 #include <ctime>
 #include <string_view>
+#include <type_traits>
 
 namespace topn {
 
@@ -28,6 +29,13 @@ inline constexpr std::uint64_t root3_multiplier = 0x93CD'3A2C'8198'E269;
 
 /// Both halves of the full product, so that every bit of the inputs reaches every bit.
 TOPN_INLINE constexpr std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) noexcept {
+#if TOPN_GNU && defined(__x86_64__)
+  // In a busy loop, GCC passes a 128-bit product through the stack.
+  if (!std::is_constant_evaluated()) {
+    __asm__("mul %1" : "+a"(a), "+d"(b) : : "cc");
+    return a ^ b;
+  }
+#endif
   const uint128 product = multiply(a, b);
   return product.low ^ product.high;
 }
@@ -93,10 +101,12 @@ TOPN_INLINE Word read_word(const char* bytes) noexcept {
   return word;
 }
 
-/// Calls `f(offset)` for 16-byte pieces that cover `size` bytes, at least 16. The last may overlap.
+/// Calls `f(offset)` for 16-byte pieces that cover `size` bytes, at least 16. The last may overlap,
+/// even wholly, so that all sizes up to 32 take the same branches.
 template <class F>
 TOPN_INLINE void for_each_piece(std::size_t size, F f) noexcept {
-  for (std::size_t offset = 0; offset + 16 < size; offset += 16) f(offset);
+  f(0);
+  for (std::size_t offset = 16; offset + 16 < size; offset += 16) f(offset);
   f(size - 16);
 }
 
