@@ -49,6 +49,10 @@ std::vector<std::uint64_t> make_stream(stream kind, std::size_t rows) {
   return keys;
 }
 
+std::string text_of(std::uint64_t key) {
+  return std::string(key % 3 * 9, '-') + std::to_string(key);
+}
+
 template <class F>
 void for_each_stream(std::size_t rows, const F& f) {
   for (const stream kind :
@@ -81,7 +85,7 @@ TEST_CASE("frequent keeps its bounds on weighted text, short and long") {
     std::map<std::string, std::uint64_t> truth;
     for (const std::uint64_t key : keys) {
       const std::size_t weight = random.below(heaviest);
-      rows.emplace_back(std::string(key % 3 * 9, '-') + std::to_string(key), weight);
+      rows.emplace_back(text_of(key), weight);
       truth[rows.back().first] += weight;
     }
     topn::test::check_every_way(
@@ -89,6 +93,33 @@ TEST_CASE("frequent keeps its bounds on weighted text, short and long") {
         [&](const auto& hitters) { return keeps_bounds(hitters, truth, capacity); },
         topn::test::precision::approximate);
   });
+}
+
+TEST_CASE("with room for every key, counts are exact and ties keep their first order") {
+  std::vector<weighted> rows;
+  std::vector<topn::heavy_hitter<std::string>> expected;
+  std::map<std::uint64_t, std::size_t> places;
+  for (const std::uint64_t key : make_stream(stream::skewed, 20'000)) {
+    const std::string& text = rows.emplace_back(text_of(key), 1).first;
+    const auto [place, is_new] = places.try_emplace(key, expected.size());
+    if (is_new) expected.push_back({text, 0, 0});
+    expected[place->second].upper = ++expected[place->second].lower;
+  }
+  std::ranges::stable_sort(expected, std::greater<>(), &topn::heavy_hitter<std::string>::upper);
+  CHECK(topn::aggregate(rows, by_weight(expected.size())) == expected);
+}
+
+TEST_CASE("the result does not depend on the seed of the hash table") {
+  std::vector<weighted> rows;
+  for (const std::uint64_t key : make_stream(stream::skewed, 30'000)) {
+    rows.emplace_back(text_of(key), 1 + key % 5);
+  }
+  const auto expected = topn::aggregate(rows, by_weight(150));
+  const std::uint64_t seed = topn::detail::hash_seed();
+  for (const std::uint64_t other : {seed * 3, seed * 5, seed * 7, seed}) {
+    topn::detail::process_seed = other;
+    CHECK(topn::aggregate(rows, by_weight(150)) == expected);
+  }
 }
 
 TEST_CASE("a key that hid in the tail keeps a true upper bound once it is counted") {

@@ -61,8 +61,13 @@ class frequent_t {
              (!detail::optional_like<detail::key_t<Weight, Row>>)
   TOPN_ENTRY void add_batch(Summary& summary, const Rows& rows) const {
     detail::for_each_block(rows, [&](const Rows block, std::size_t /*offset*/) {
-      const auto key_at = [&key = key_, block](std::size_t i) -> decltype(auto) {
+      const auto key_at = [&key = key_, block](std::size_t i) TOPN_INLINE_LAMBDA -> decltype(auto) {
         return detail::project(key, block[i]);
+      };
+      const auto fetch_next = [block]([[maybe_unused]] std::size_t i) TOPN_INLINE_LAMBDA {
+        if constexpr (std::is_reference_v<decltype(block[i])>) {
+          detail::prefetch_ahead(std::addressof(block[i]), detail::block_rows * sizeof(Row));
+        }
       };
       if constexpr (is_weighted) {
         typename Summary::weight_type weights[detail::block_rows];
@@ -72,10 +77,11 @@ class frequent_t {
           total = Summary::checked_sum(total, weights[i]);
         }
         summary.add_to_total(total);
-        summary.add_block(block.size(), key_at, [&](std::size_t i) { return weights[i]; });
+        summary.add_block(block.size(), key_at, fetch_next,
+                          [&](std::size_t i) { return weights[i]; });
       } else {
         summary.add_to_total(block.size());
-        summary.add_block(block.size(), key_at, unit_weight{});
+        summary.add_block(block.size(), key_at, fetch_next, unit_weight{});
       }
     });
   }
@@ -88,18 +94,18 @@ class frequent_t {
   template <class Summary>
   TOPN_ENTRY [[nodiscard]] auto result(const Summary& summary) const {
     using Total = typename Summary::weight_type;
-    std::vector<Total> uppers(summary.size());
-    for (group_id id = 0; id < summary.size(); ++id) uppers[id] = summary.upper(id);
+    const std::vector<Total> excess = summary.excesses();
     detail::local_shortlist<> best;
     if (capacity_ != 0) {
       const detail::ranking<detail::direction::greatest, std::identity, std::less<>> highest{};
-      detail::list_best<Total>(highest, std::span<const Total>(uppers), {capacity_}, best);
+      detail::list_best<Total>(highest, std::span<const Total>(excess), {capacity_}, best);
     }
     std::vector<heavy_hitter<typename Summary::key_type, Total>> hitters;
     detail::reserve_large(hitters, best.size());
     for (const detail::candidate& listed : best) {
       const auto id = static_cast<group_id>(listed.position);
-      hitters.push_back({summary.key(id), summary.lower(id), uppers[id]});
+      hitters.push_back(
+          {summary.key(id), summary.lower(id, excess[id]), summary.upper(excess[id])});
     }
     return hitters;
   }

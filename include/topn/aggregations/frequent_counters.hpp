@@ -3,63 +3,59 @@
 // The counters of `frequent`, by key and in order of arrival. Unlike a `key_table` it stays
 // compact, can drop keys, and can count the keys that it knows without entering the others.
 
-#include <topn/core/feed.hpp>
-#include <topn/table/key_form.hpp>
+#include <topn/aggregations/frequent_front.hpp>
 #include <topn/table/slots.hpp>
 
-#include <array>
-
 namespace topn::detail::inline TOPN_TARGET {
-
-/// The positions of some rows of a block.
-using row_list = std::span<const std::uint32_t>;
-
-inline row_list first_rows(std::size_t count) noexcept {
-  static constexpr auto positions = [] {
-    std::array<std::uint32_t, block_rows> all{};
-    for (std::uint32_t i = 0; i < block_rows; ++i) all[i] = i;
-    return all;
-  }();
-  return {positions.data(), count};
-}
 
 template <class Key, class Weight>
 class counter_table {
   using form = key_form<Key>;
   using probe = typename form::probe;
+  using counter = key_counter<Key, Weight>;
 
  public:
+  static constexpr group_id no_room = ~group_id{0};
+
   /// It will never hold more than `limit` keys.
-  explicit counter_table(std::size_t limit) noexcept : max_slots_(std::bit_ceil(2 * limit)) {}
+  explicit counter_table(std::size_t limit) noexcept : limit_(limit) {}
 
   [[nodiscard]] group_id size() const noexcept { return static_cast<group_id>(counters_.size()); }
+  [[nodiscard]] bool is_full() const noexcept { return counters_.size() == limit_; }
   [[nodiscard]] plain_t<Key> key(group_id id) const {
     return form::load(counters_[id].key, arena_);
   }
-  [[nodiscard]] Weight count(group_id id) const noexcept { return counters_[id].count; }
-  [[nodiscard]] Weight& count(group_id id) noexcept { return counters_[id].count; }
 
-  TOPN_INLINE static std::uint64_t hash(const probe& key, std::uint64_t seed) {
-    hasher state(seed);
-    form::absorb(state, key);
-    return state.finish();
+  /// Every key's count, by id.
+  [[nodiscard]] std::vector<Weight> counts() const {
+    std::vector<Weight> all(size());
+    for (group_id id = 0; id < size(); ++id) all[id] = counters_[id].count;
+    front_.for_each_count([&](group_id id, Weight weight) { all[id] += weight; });
+    return all;
   }
 
-  /// The key's id. A new key gets the next one, and a count of 0.
-  group_id open(const auto& given) {
-    if (size() >= slots_.size() / 4 && slots_.size() < max_slots_) [[unlikely]] {
-      index((std::max)(2 * slots_.size(), min_slots));
+  /// Counts a key and returns its id. A new key gets the next one, or `no_room` if it is full.
+  TOPN_INLINE group_id add(const auto& given, Weight weight) {
+    if (slots_.empty()) [[unlikely]] {
+      grow();
     }
     const probe key = form::prepare(given, seed_);
     const std::uint64_t code = hash(key, seed_);
     const slots_view slots = view();
     std::uint32_t& slot = slots.search(
         code, [&](group_id id) { return form::equal(counters_[id].key, key, arena_); });
-    if (slot == 0) {
-      counters_.push_back({form::store(key, arena_), 0});
-      slot = slots.tag(code) | (size() - 1);
+    if (slot != 0) {
+      counters_[slot & slots.mask].count += weight;
+      return slot & slots.mask;
     }
-    return slot & slots.mask;
+    if (is_full()) return no_room;
+    const counter added{form::store(key, arena_), weight};
+    counters_.push_back(added);
+    slot = slots.tag(code) | (size() - 1);
+    if (size() == slots_.size() / 2 && slots_.size() < max_slots()) [[unlikely]] {
+      grow();
+    }
+    return size() - 1;
   }
 
   /// Counts a key if it lies in its home slot, as the heaviest nearly all do, for they came first.
@@ -72,52 +68,67 @@ class counter_table {
     return true;
   }
 
-  /// `count_at_home` for the listed rows of a block, with no branch. Returns those that it did not
-  /// count, listed in `rest`.
-  template <class KeyAt, class WeightAt>
-  TOPN_NOINLINE row_list count_rows(row_list rows, std::uint32_t* rest, KeyAt key_at,
-                                    WeightAt weight_at) {
-    if (counters_.empty()) return rows;
-    const slots_view slots = view();
-    counter* const counters = counters_.data();
-    const std::uint64_t seed = seed_;
-    std::uint32_t* next = rest;
-    const auto count = [&](std::uint32_t row, const probe& key, group_id id) {
-      const bool is_match = form::equal(counters[id].key, key, arena_);
-      counters[id].count += weight_at(row) * is_match;
-      *next = row;
-      next += !is_match;
-    };
-    if (slots_.size() * sizeof(std::uint32_t) <= cached_bytes) {
-      for (const std::uint32_t row : rows) {
-        const probe key = form::prepare(key_at(row), seed);
-        count(row, key, slots.guess_at_home(hash(key, seed)));
+  /// Counts the listed rows of a block that the front takes, while it takes enough to pay. Returns
+  /// the others, listed in `rest`.
+  template <class Rows, class KeyAt, class WeightAt>
+  row_list count_in_front(Rows rows, std::uint32_t* rest, KeyAt key_at, WeightAt weight_at) {
+    if constexpr (has_front) {
+      if (rows_to_skip_ > rows.size()) {
+        rows_to_skip_ -= rows.size();
+        return rows;
       }
-      return {rest, next};
+      if (indexed_rows_ > (front_.is_active() ? rows_per_refill * size() : size() / 4)) refill();
+      if (!front_.is_active()) return rows;
+      const auto probe_at = [key_at, seed = seed_](std::size_t row)
+                                TOPN_INLINE_LAMBDA { return form::prepare(key_at(row), seed); };
+      const row_list left = front_.count_rows(rows, rest, probe_at, weight_at, arena_);
+      const bool has_paid = rows.size() - left.size() >= rows.size() / rows_per_useful_hit;
+      rows_to_skip_ = has_paid ? 0 : rows_between_trials;
+      return left;
+    } else {
+      return rows;
     }
-    row_block<probe> probes;
-    std::uint32_t places[block_rows];
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const probe key = form::prepare(key_at(rows[i]), seed);
-      probes.put(i, key);
-      places[i] = static_cast<std::uint32_t>(slots.home(hash(key, seed)));
-      prefetch(slots.slots + places[i]);
-    }
-    for (std::uint32_t& place : std::span(places, rows.size())) {
-      place = slots.slots[place] & slots.mask;
-      prefetch(counters + place);
-    }
-    const std::span<const probe> keys = probes.first(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) count(rows[i], keys[i], places[i]);
-    return {rest, next};
   }
 
-  /// Keeps only the keys with these ascending ids, and numbers them from 0 again.
-  void retain(std::span<const group_id> ids) {
+  /// The same for nearly all the keys that have a counter. Slots and counters are each prefetched a
+  /// step before they are needed.
+  template <class KeyAt, class WeightAt>
+  TOPN_NOINLINE row_list count_by_index(row_list rows, std::uint32_t* rest, KeyAt key_at,
+                                        WeightAt weight_at) {
+    if (counters_.empty()) return rows;
+    indexed_rows_ += rows.size();
+    counter* const counters = counters_.data();
+    const slots_view slots = view();
+    const std::uint64_t seed = seed_;
+    row_block<probe> probes;
+    std::uint64_t hashes[block_rows];
+    counter* guesses[block_rows];
+    const auto fetch_slot = ahead(2, rows, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      const probe key = form::prepare(key_at(rows[i]), seed);
+      probes.put(i, key);
+      hashes[i] = hash(key, seed);
+      prefetch(slots.slots + slots.home(hashes[i]));
+    });
+    const auto fetch_counter = ahead(1, rows, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      guesses[i] = counters + slots.guess_in_bucket(hashes[i]);
+      prefetch(guesses[i]);
+    });
+    const probe* const keys = probes.first(rows.size()).data();
+    return sift(rows, rest, [&](std::size_t i, std::size_t row) TOPN_INLINE_LAMBDA {
+      fetch_slot(i);
+      fetch_counter(i);
+      return guesses[i]->count_if(keys[i], weight_at(row), arena_);
+    });
+  }
+
+  /// Keeps only the keys with these ascending ids, numbered from 0 again, and sets their counts.
+  void retain(std::span<const group_id> ids, auto count_of) {
+    front_.clear();
+    indexed_rows_ = 0;
     text_arena texts;
     texts.reserve(arena_.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      counters_[i] = {form::store(recall(ids[i]), texts), count(ids[i])};
+      counters_[i] = {form::store(recall(ids[i]), texts), count_of(ids[i])};
     }
     counters_.erase(counters_.begin() + std::ssize(ids), counters_.end());
     arena_.swap(texts);
@@ -127,34 +138,78 @@ class counter_table {
   void clear() noexcept {
     counters_.clear();
     slots_.clear();
+    front_.clear();
     arena_.clear();
+    indexed_rows_ = rows_to_skip_ = 0;
   }
 
  private:
-  struct counter {
-    typename form::stored key;
-    Weight count;
-  };
-
+  /// Which texts the front holds depends on the seed, and that must not show in a sum's rounding.
+  static constexpr bool has_front = std::integral<Weight> || number_like<Key>;
   static constexpr std::size_t min_slots = 16;
+  /// The table has a limit, and so can afford to get there in a few long steps.
+  static constexpr std::size_t growth = 4;
+  /// A larger front no longer stays in the caches.
+  static constexpr std::size_t max_front = 8192;
+  static constexpr std::size_t slots_per_front_place = 4;
+  /// The front is chosen anew once the index has had this many rows for each counter.
+  static constexpr std::size_t rows_per_refill = 8;
+  /// A look at the front costs about a quarter of what a hit saves.
+  static constexpr std::size_t rows_per_useful_hit = 4;
+  static constexpr std::size_t rows_between_trials = 16 * block_rows;
+
+  TOPN_INLINE static std::uint64_t hash(const probe& key, std::uint64_t seed) {
+    hasher state(seed);
+    form::absorb(state, key);
+    return state.finish();
+  }
 
   [[nodiscard]] probe recall(group_id id) const { return form::recall(counters_[id].key, arena_); }
 
   [[nodiscard]] slots_view view() noexcept { return {slots_.data(), mask_, shift_}; }
 
+  /// At most two thirds of them are ever taken.
+  [[nodiscard]] std::size_t max_slots() const noexcept {
+    return std::bit_ceil(limit_ + limit_ / 2);
+  }
+
+  void empty_front() noexcept {
+    front_.for_each_count([&](group_id id, Weight weight) { counters_[id].count += weight; });
+    front_.clear();
+    indexed_rows_ = 0;
+  }
+
+  TOPN_NOINLINE void refill() {
+    empty_front();
+    if (counters_.empty()) return;
+    front_.fill((std::min)(slots_.size() / slots_per_front_place, max_front), counters_, arena_);
+  }
+
+  TOPN_NOINLINE void grow() {
+    empty_front();
+    const bool is_last = 2 * growth * slots_.size() >= max_slots();
+    const std::size_t slot_count =
+        is_last ? max_slots() : (std::max)(growth * slots_.size(), min_slots);
+    reserve_large(counters_, is_last ? limit_ : slot_count / 2);
+    index(slot_count);
+  }
+
   TOPN_NOINLINE void index(std::size_t slot_count) {
     slots_.assign(slot_count, 0);
     mask_ = static_cast<std::uint32_t>(slot_count - 1);
-    shift_ = static_cast<unsigned>(std::countl_zero(std::uint64_t{mask_}));
+    shift_ = shift_for(slot_count);
     const slots_view slots = view();
     for (group_id id = 0; id < size(); ++id) slots.place(hash(recall(id), seed_), id);
   }
 
-  large_vector<counter> counters_;
+  std::vector<counter> counters_;  // A `large_vector` would round its size up to huge pages.
   large_vector<std::uint32_t> slots_;
+  counter_front<Key, Weight> front_;
   text_arena arena_;
   std::uint64_t seed_ = hash_seed();
-  std::size_t max_slots_;
+  std::size_t limit_;
+  std::size_t indexed_rows_ = 0;  // Since the front was last filled or emptied.
+  std::size_t rows_to_skip_ = 0;  // Before the front gets another trial.
   std::uint32_t mask_ = 0;
   unsigned shift_ = 0;
 };

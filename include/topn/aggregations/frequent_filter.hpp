@@ -7,7 +7,7 @@
 // room only uses some of it up, and costs no insertion and no eviction. A key with a
 // counter keeps its cell at no room, so that its rows always get through.
 
-#include <topn/core/batch.hpp>
+#include <topn/aggregations/frequent_rows.hpp>
 #include <topn/core/memory.hpp>
 
 #include <limits>
@@ -41,19 +41,18 @@ class tail_filter {
   /// `absorb` for the listed rows of a block, with no branch. Returns those that got through,
   /// listed in `rest`.
   template <class CellAt, class WeightAt>
-  TOPN_NOINLINE std::span<const std::uint32_t> absorb_rows(std::span<const std::uint32_t> rows,
-                                                           std::uint32_t* rest, CellAt cell_at,
-                                                           WeightAt weight_at) {
+  TOPN_NOINLINE row_list absorb_rows(row_list rows, std::uint32_t* rest, CellAt cell_at,
+                                     WeightAt weight_at) {
     Room* const rooms = rooms_.data();
     std::uint32_t cells[block_rows];
-    for (std::size_t i = 0; i < rows.size(); ++i) prefetch(rooms + (cells[i] = cell_at(rows[i])));
-    std::uint32_t* next = rest;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::uint32_t row = rows[i];
-      *next = row;
-      next += !use_room(rooms[cells[i]], weight_at(row));
-    }
-    return {rest, next};
+    const auto fetch = ahead(2, rows, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      cells[i] = cell_at(rows[i]);
+      prefetch(rooms + cells[i]);
+    });
+    return sift(rows, rest, [&](std::size_t i, std::size_t row) TOPN_INLINE_LAMBDA {
+      fetch(i);
+      return use_room(rooms[cells[i]], weight_at(row));
+    });
   }
 
   /// The floor has risen, so every cell gains that much room.

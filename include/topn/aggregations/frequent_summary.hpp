@@ -32,10 +32,12 @@ class frequent_summary {
 
   [[nodiscard]] group_id size() const noexcept { return excess_.size(); }
   [[nodiscard]] key_type key(group_id id) const { return excess_.key(id); }
-  [[nodiscard]] Weight lower(group_id id) const noexcept {
-    return excess_.count(id) + deducted_[id];
+  /// Each key's excess, by id.
+  [[nodiscard]] std::vector<Weight> excesses() const { return excess_.counts(); }
+  [[nodiscard]] Weight lower(group_id id, Weight excess) const noexcept {
+    return excess + deducted(id);
   }
-  [[nodiscard]] Weight upper(group_id id) const noexcept { return excess_.count(id) + floor_; }
+  [[nodiscard]] Weight upper(Weight excess) const noexcept { return excess + floor_; }
 
   /// Must be told of every weight before it is added. Throws `sum_overflow`, changing nothing.
   TOPN_INLINE void add_to_total(Weight weight) { total_ = checked_sum(total_, weight); }
@@ -61,27 +63,34 @@ class frequent_summary {
     if (!excess_.count_at_home(key, weight) && !absorbs(key, weight)) admit(key, weight, 0);
   }
 
-  /// Adds at most `block_rows` rows, whose keys stay valid. The counters and the filter each take
-  /// what they can, and whichever took more of the last block goes first.
-  template <class KeyAt, class WeightAt>
-  void add_block(std::size_t count, KeyAt key_at, WeightAt weight_at) {
-    std::uint32_t uncounted[block_rows];
-    std::uint32_t unabsorbed[block_rows];
-    row_list rows = first_rows(count);
-    if (!filter_first_) rows = excess_.count_rows(rows, uncounted, key_at, weight_at);
+  /// Adds at most `block_rows` rows, whose keys stay valid. The front, the filter and the index
+  /// each take what they can, and what is left needs new counters. `fetch_next(row)` asks for the
+  /// row at that place in the next block, which arrives meanwhile.
+  void add_block(std::size_t count, auto given_key_at, auto fetch_next, auto weight_at) {
+    std::uint32_t rest[block_rows];
+    const auto all_rows = rows_by_kind<is_whole>(count, rest, given_key_at);
+    const auto key_at = [=](std::size_t row) TOPN_INLINE_LAMBDA -> decltype(auto) {
+      fetch_next(row);
+      return given_key_at(row);
+    };
+    row_list rows = excess_.count_in_front(all_rows, rest, key_at, weight_at);
     if constexpr (is_whole) {
-      if (filter_.is_active()) {
-        const std::size_t given = rows.size();
-        const auto cell_at = [this, key_at](std::size_t row) { return cell_of(key_at(row)); };
-        rows = filter_.absorb_rows(rows, unabsorbed, cell_at, weight_at);
-        const bool took_more = given - rows.size() > count / 2;
-        if (std::exchange(filter_first_, took_more)) {
-          rows = excess_.count_rows(rows, uncounted, key_at, weight_at);
-        }
-      }
+      const auto cell_at = [this, key_at](std::size_t row)
+                               TOPN_INLINE_LAMBDA { return cell_of(key_at(row)); };
+      if (filter_.is_active()) rows = filter_.absorb_rows(rows, rest, cell_at, weight_at);
     }
-    // A purge in this loop makes new room, so each row tries the filter again.
-    for (const std::uint32_t row : rows) {
+    rows = excess_.count_by_index(rows, rest, key_at, weight_at);
+
+    // Which of the counted keys are among these rows depends on the table's seed. A purge waits
+    // until all have had their turn, so that the result does not.
+    std::uint32_t waiting[block_rows];
+    std::size_t waiting_count = 0;
+    for_each_in_order(rows, [&](std::uint32_t row) {
+      if (add_excess(key_at(row), weight_at(row)) == excess_.no_room)
+        waiting[waiting_count++] = row;
+    });
+    if (excess_.is_full()) purge();
+    for (const std::uint32_t row : row_list(waiting, waiting_count)) {
       if (!absorbs(key_at(row), weight_at(row))) admit(key_at(row), weight_at(row), 0);
     }
   }
@@ -93,10 +102,10 @@ class frequent_summary {
     }
     add_to_total(later.total_);
     floor_ += later.floor_;
+    const std::vector<Weight> excess = later.excesses();
     for (group_id id = 0; id < later.size(); ++id) {
       const key_type key = later.key(id);
-      const Weight excess = later.excess_.count(id);
-      if (!absorbs(key, excess)) admit(key, excess, later.deducted_[id]);
+      if (!absorbs(key, excess[id])) admit(key, excess[id], later.deducted(id));
     }
   }
 
@@ -106,7 +115,6 @@ class frequent_summary {
     cells_.clear();
     filter_.clear();
     floor_ = total_ = 0;
-    filter_first_ = false;
   }
 
   /// The filter is left out. It only spares later work, and comes back with the next purge.
@@ -114,10 +122,11 @@ class frequent_summary {
     write_weight(out, total_);
     write_weight(out, floor_);
     out.write_varint(size());
+    const std::vector<Weight> excess = excesses();
     for (group_id id = 0; id < size(); ++id) {
       out.write(key(id));
-      write_weight(out, excess_.count(id));
-      write_weight(out, deducted_[id]);
+      write_weight(out, excess[id]);
+      write_weight(out, deducted(id));
     }
   }
 
@@ -135,15 +144,18 @@ class frequent_summary {
     const std::size_t count = in.read_count();
     in.require(count < limit_, "frequent has more counters than its capacity allows");
     for (group_id id = 0; id < count; ++id) {
-      in.require(excess_.open(in.template read<key_type>()) == id, "a frequent key is repeated");
-      claim(excess_.count(id) = read_weight(in), 1);
+      const auto key = in.template read<key_type>();
+      const Weight excess = read_weight(in);
+      claim(excess, 1);
+      in.require(excess_.add(key, excess) == id, "a frequent key is repeated");
       deducted_.push_back(read_weight(in));
       in.require(deducted_[id] <= floor_, "a lower bound exceeds its upper bound");
     }
   }
 
  private:
-  /// Rounding would make the filter's sums fall short, so floating weights go without it.
+  /// Rounding would make the filter's sums fall short, so floating weights go without it. They
+  /// also keep their order.
   static constexpr bool is_whole = std::integral<Weight>;
   /// A purge has fixed costs, which this many new counters repay.
   static constexpr std::size_t min_spare_counters = 64;
@@ -156,11 +168,15 @@ class frequent_summary {
   /// Excesses below this are ranked by counting them.
   static constexpr std::size_t counted_excesses = 32;
 
+  [[nodiscard]] Weight deducted(group_id id) const noexcept {
+    return id < deducted_.size() ? deducted_[id] : 0;
+  }
+
   /// The filter shapes the result, so it can't use the table's secret seed. Keys that were chosen
   /// to collide only get through it.
   [[nodiscard]] TOPN_INLINE std::uint32_t cell_of(const auto& key) const {
     constexpr std::uint64_t seed = root3_multiplier;
-    return filter_.cell_of(excess_.hash(key_form<Key>::prepare(key, seed), seed));
+    return filter_.cell_of(cheap_hash<Key>(key_form<Key>::prepare(key, seed)));
   }
 
   TOPN_INLINE bool absorbs([[maybe_unused]] const auto& key, [[maybe_unused]] Weight weight) {
@@ -170,33 +186,35 @@ class frequent_summary {
     return false;
   }
 
-  /// Adds to a key's counter, which it gets if it has none.
-  TOPN_NOINLINE void admit(const auto& key, Weight excess, Weight deducted) {
-    const group_id id = excess_.open(key);
-    excess_.count(id) += excess;
-    if (id == deducted_.size()) {
-      deducted_.push_back(deducted);
-      if (size() == limit_) purge();
-    } else if (deducted != 0) {
-      deducted_[id] += deducted;
+  /// Adds to a key's counter, which it gets if it has none and there is room. Returns its id.
+  TOPN_INLINE group_id add_excess(const auto& key, Weight excess) {
+    const group_id id = excess_.add(key, excess);
+    if (filter_.is_active() && id == cells_.size()) cells_.push_back(cell_of(key));
+    return id;
+  }
+
+  /// The same for a table that is not full, and is not left so.
+  TOPN_NOINLINE void admit(const auto& key, Weight excess, Weight deduction) {
+    const group_id id = add_excess(key, excess);
+    if (deduction != 0) {
+      deducted_.resize(size());
+      deducted_[id] += deduction;
     }
+    if (excess_.is_full()) purge();
   }
 
   /// The greatest excess that more than `kept` counters reach.
-  [[nodiscard]] Weight excess_at_rank(std::size_t kept) const {
+  [[nodiscard]] static Weight excess_at_rank(std::span<const Weight> excesses, std::size_t kept) {
     if constexpr (is_whole) {
       std::size_t counts[counted_excesses + 1] = {};
-      for (group_id id = 0; id < size(); ++id) {
-        ++counts[(std::min<Weight>)(excess_.count(id), counted_excesses)];
-      }
-      std::size_t reached = size();
+      for (const Weight excess : excesses) ++counts[(std::min<Weight>)(excess, counted_excesses)];
+      std::size_t reached = excesses.size();
       for (std::size_t excess = 0; excess < counted_excesses; ++excess) {
         reached -= counts[excess];
         if (reached <= kept) return excess;
       }
     }
-    std::vector<Weight> ranked(size());
-    for (group_id id = 0; id < size(); ++id) ranked[id] = excess_.count(id);
+    std::vector<Weight> ranked(excesses.begin(), excesses.end());
     const auto at = ranked.begin() + static_cast<std::ptrdiff_t>(kept);
     std::nth_element(ranked.begin(), at, ranked.end(), std::greater<>());
     return *at;
@@ -205,33 +223,36 @@ class frequent_summary {
   /// Raises the floor, and drops the counters that are no longer above it. A few more than
   /// `capacity` stay, so that the listed keys are not those that come and go.
   TOPN_NOINLINE void purge() {
-    const Weight rise = excess_at_rank(capacity_ + (limit_ - capacity_) / spares_per_survivor);
+    const std::vector<Weight> excess = excesses();
+    const Weight rise =
+        excess_at_rank(excess, capacity_ + (limit_ - capacity_) / spares_per_survivor);
     floor_ += rise;
-    if constexpr (is_whole) raise_filter(rise);
+    if constexpr (is_whole) raise_filter(rise, excess);
     std::vector<group_id> kept(size());
     std::size_t count = 0;
     for (group_id id = 0; id < size(); ++id) {
       kept[count] = id;
-      count += excess_.count(id) > rise;
+      count += excess[id] > rise;
     }
-    excess_.retain({kept.data(), count});
+    excess_.retain({kept.data(), count}, [&](group_id id) { return excess[id] - rise; });
+    deducted_.resize((std::max)(deducted_.size(), count));
     for (group_id id = 0; id < count; ++id) {
-      excess_.count(id) -= rise;
-      deducted_[id] = deducted_[kept[id]] + rise;
+      deducted_[id] = deducted(kept[id]) + rise;
       if constexpr (is_whole) cells_[id] = cells_[kept[id]];
     }
     deducted_.resize(count);
     cells_.resize(is_whole ? count : 0);
   }
 
-  void raise_filter(Weight rise) {
-    if (!filter_.is_active()) filter_.activate(limit_ * filter_bytes_per_counter);
-    filter_.raise(rise);
-    for (auto id = static_cast<group_id>(cells_.size()); id < size(); ++id) {
-      cells_.push_back(cell_of(key(id)));
+  void raise_filter(Weight rise, std::span<const Weight> excess) {
+    if (!filter_.is_active()) {
+      filter_.activate(limit_ * filter_bytes_per_counter);
+      cells_.resize(size());
+      for (group_id id = 0; id < size(); ++id) cells_[id] = cell_of(key(id));
     }
+    filter_.raise(rise);
     for (group_id id = 0; id < size(); ++id) {
-      filter_.limit(cells_[id], rise - (std::min)(rise, excess_.count(id)));
+      filter_.limit(cells_[id], rise - (std::min)(rise, excess[id]));
     }
   }
 
@@ -253,12 +274,11 @@ class frequent_summary {
   std::size_t capacity_;
   std::size_t limit_;  // The number of counters that sets off a purge.
   counter_table<Key, Weight> excess_;
-  large_vector<Weight> deducted_;      // What purges have taken from each excess.
-  large_vector<std::uint32_t> cells_;  // Each key's cell in the filter, once it has seen a purge.
+  large_vector<Weight> deducted_;      // What purges have taken from each excess; 0 past the end.
+  large_vector<std::uint32_t> cells_;  // Each key's cell in the filter, while that is active.
   tail_filter<Room> filter_;
   Weight floor_ = 0;
   Weight total_ = 0;
-  bool filter_first_ = false;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET
