@@ -11,3 +11,6 @@ if(BOOST_FLAT_MAP_DIR)
   add_executable(bench_frequent frequent.cpp)
   target_link_libraries(bench_frequent PRIVATE topn_development streams_peer_sketch)
 endif()
+
+add_executable(bench_everyday_windows everyday_windows.cpp)
+target_link_libraries(bench_everyday_windows PRIVATE topn_development)

@@ -19,17 +19,22 @@ struct reading {
   }
 };
 
-// Bursts and gaps in time; values with ties, both zeros, NaN and magnitudes that would drift.
+// Bursts and gaps in time; values with ties, both zeros, NaN, infinities and magnitudes that would
+// drift.
 std::vector<reading> make_readings(std::size_t count) {
   rng random(count);
   const double values[] = {0.0, -0.0, 1e300, -1e300, 1e16, 0.1, 3, 3, -7.5, 1e-300};
   std::vector<reading> rows;
   for (std::int64_t time = -100; rows.size() < count;) {
     time += static_cast<std::int64_t>(random.below(200) == 0 ? 300 : random.below(3));
-    rows.push_back({time, random.below(300) == 0 ? std::nan("") : values[random.below(10)]});
+    const double specials[] = {std::nan(""), HUGE_VAL, -HUGE_VAL};
+    rows.push_back(
+        {time, random.below(100) == 0 ? specials[random.below(3)] : values[random.below(10)]});
   }
   return rows;
 }
+
+bool is_even(const reading& row) { return row.time % 2 == 0; }
 
 template <class Agg>
 void check_against_rescan(const Agg& agg) {
@@ -92,12 +97,31 @@ static_assert(is_constant_time<decltype(topn::all(topn::minmax(), topn::minimum(
 
 TEST_CASE("a window of bounded states equals a rescan") {
   check_against_rescan(topn::all(topn::minmax(&reading::value), topn::sum(&reading::value),
-                                 topn::count(), topn::max_by(&reading::value)));
+                                 topn::count(), topn::max_by(&reading::value),
+                                 topn::where(is_even, topn::mean(&reading::time))));
 }
 
 TEST_CASE("a window of growing states equals a rescan") {
-  check_against_rescan(
-      topn::all(topn::top(3, &reading::value), topn::group_by(&reading::value, topn::count())));
+  check_against_rescan(topn::all(topn::top(3, &reading::value), topn::top(2000, &reading::value),
+                                 topn::group_by(&reading::value, topn::count()),
+                                 topn::group_by(&reading::time, topn::mean(&reading::value))));
+}
+
+TEST_CASE("a window finds a group while it has rows, however many others come and go") {
+  using visit = std::pair<int, std::optional<float>>;
+  const auto agg = topn::top_groups(2, &visit::first, topn::sum(&visit::second));
+  auto window = topn::make_window<visit>(40, agg);
+  rng random(1);
+  std::vector<visit> rows;
+  while (rows.size() < 3000) {
+    const auto key = static_cast<int>(random.below(rows.size() % 600 < 300 ? 3 : 1000));
+    window.add(rows.emplace_back(
+        key, key == 2 ? std::nullopt : std::optional(0.1F * static_cast<float>(key - 9))));
+    auto rescan = topn::make_accumulator<visit>(agg);
+    for (const visit& row : std::span(rows).last(window.size())) rescan.add(row);
+    REQUIRE(window.result() == rescan.result());
+    REQUIRE(window.find(1) == rescan.find(1));
+  }
 }
 
 TEST_CASE("bounded states cost a constant number of calls a row") {

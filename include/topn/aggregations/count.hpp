@@ -19,6 +19,20 @@ struct count_t {
   static constexpr void merge(std::uint64_t& rows, std::uint64_t later) noexcept { rows += later; }
   static constexpr std::uint64_t result(std::uint64_t rows) noexcept { return rows; }
 
+  /// A window need keep no rows.
+  struct counting_queue {
+    std::uint64_t rows = 0;
+
+    void push(const auto& /*agg*/, const auto& /*row*/) noexcept { ++rows; }
+    void pop(const auto& /*agg*/) noexcept { --rows; }
+    void pop_many(const auto& /*agg*/, std::size_t count) noexcept { rows -= count; }
+    [[nodiscard]] std::uint64_t result(const auto& agg) const { return agg.result(rows); }
+  };
+  template <class Row>
+  static counting_queue queue() noexcept {
+    return {};
+  }
+
   template <class Row>
   static void describe(auto& shape) {
     shape.kind("count");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <topn/aggregations/exact/total.hpp>
+#include <topn/aggregations/exact/total_queue.hpp>
 
 namespace topn {
 namespace detail::inline TOPN_TARGET {
@@ -45,6 +45,11 @@ struct mean_t {
       const detail::mean_state<Total>& state) const {
     if (state.count == 0) return std::nullopt;
     return typename Total::mean_type(state.total.exact.rounded(state.count));
+  }
+
+  template <class Row, detail::subtractable Total = detail::total_t<Value, Row>>
+  TOPN_ENTRY [[nodiscard]] static auto queue() {
+    return detail::total_queue<detail::mean_state<Total>, Total, detail::key_t<Value, Row>>();
   }
 
   template <class Row>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <topn/aggregations/exact/total.hpp>
+#include <topn/aggregations/exact/total_queue.hpp>
 
 namespace topn {
 
@@ -36,6 +36,11 @@ struct sum_t {
     } else {
       return Result(total.exact.template exactly<typename Total::wide_number>());
     }
+  }
+
+  template <class Row, detail::subtractable Total = detail::total_t<Value, Row>>
+  TOPN_ENTRY [[nodiscard]] static auto queue() {
+    return detail::total_queue<Total, Total, detail::key_t<Value, Row>>();
   }
 
   template <class Row>

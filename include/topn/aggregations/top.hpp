@@ -2,6 +2,7 @@
 
 #include <topn/aggregations/top_column.hpp>
 #include <topn/aggregations/top_keeper.hpp>
+#include <topn/aggregations/top_queue.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 
@@ -103,6 +104,12 @@ class top_t {
     requires(K == std::dynamic_extent && Ties == detail::ties::earliest && !std::same_as<Row, bool>)
   TOPN_ENTRY [[nodiscard]] static auto column() {
     return detail::top_column<Row, top_t>();
+  }
+
+  template <class Row>
+    requires(Ties == detail::ties::earliest && !std::same_as<Row, bool>)
+  TOPN_ENTRY [[nodiscard]] auto queue() const {
+    return detail::top_queue<Row, top_t>(*this);
   }
 
   /// False if a row with this key would be rejected.

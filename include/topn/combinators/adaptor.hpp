@@ -5,6 +5,8 @@
 #include <topn/core/column.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/core/parts.hpp>
+#include <topn/core/queue.hpp>
+#include <topn/core/ring.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
 
@@ -69,6 +71,36 @@ struct adapted_column {
   void clear() noexcept { inner.clear(); }
 };
 
+/// The inner aggregation's queue, behind a step.
+template <class Queue, bool DropsRows>
+struct adapted_queue {
+  Queue inner;
+  [[no_unique_address]] std::conditional_t<DropsRows, ring<bool>, std::tuple<>> passed;
+
+  TOPN_INLINE void push(const auto& outer, const auto& row) {
+    [[maybe_unused]] bool passes = false;
+    outer.step().one(row, [&](const auto& output) TOPN_INLINE_LAMBDA {
+      inner.push(outer.inner(), output);
+      passes = true;
+    });
+    if constexpr (DropsRows) passed.push(passes);
+  }
+  TOPN_INLINE void pop(const auto& outer) {
+    if constexpr (DropsRows) {
+      if (!passed.pop()) return;
+    }
+    inner.pop(outer.inner());
+  }
+  [[nodiscard]] TOPN_INLINE auto result(const auto& outer) const {
+    return outer.finish(inner.result(outer.inner()));
+  }
+  template <class Inner = Queue>
+  [[nodiscard]] auto find(const auto& outer, const auto& key) const
+      -> decltype(std::declval<const Inner&>().find(outer.inner(), key)) {
+    return inner.find(outer.inner(), key);
+  }
+};
+
 template <class Step, class Agg>
 class adaptor {
   template <class Row>
@@ -123,6 +155,9 @@ class adaptor {
     }
   }
 
+  /// What becomes of the inner result.
+  [[nodiscard]] static auto finish(auto inner) { return inner; }
+
   [[nodiscard]] auto result_of_parts(auto& parts, std::size_t threads) const {
     return detail::result_of_parts(agg_, parts, threads);
   }
@@ -135,6 +170,12 @@ class adaptor {
   template <class Row>
   [[nodiscard]] auto column() const {
     return adapted_column<column_t<Agg, inner_row<Row>>>{make_column<inner_row<Row>>(agg_)};
+  }
+
+  template <class Row>
+  [[nodiscard]] auto queue() const {
+    using Queue = adapted_queue<queue_t<Agg, inner_row<Row>>, Step::drops_rows>;
+    return Queue{make_queue<inner_row<Row>>(agg_), {}};
   }
 
   template <class Row>

@@ -3,6 +3,7 @@
 #include <topn/core/column.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/core/parts.hpp>
+#include <topn/core/queue.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
 
@@ -100,6 +101,24 @@ struct all_column {
   }
 };
 
+/// A queue for each aggregation of an `all`.
+template <class Row, class... Aggs>
+struct all_queue {
+  static constexpr std::size_t count = sizeof...(Aggs);
+  std::tuple<queue_t<Aggs, Row>...> queues;
+
+  TOPN_INLINE void push(const auto& all, const Row& row) {
+    for_each_index<count>([&](auto i)
+                              TOPN_INLINE_LAMBDA { get<i>(queues).push(get<i>(all.aggs), row); });
+  }
+  TOPN_INLINE void pop(const auto& all) {
+    for_each_index<count>([&](auto i) TOPN_INLINE_LAMBDA { get<i>(queues).pop(get<i>(all.aggs)); });
+  }
+  [[nodiscard]] TOPN_INLINE auto result(const auto& all) const {
+    return tuple_of<count>([&](auto i) { return get<i>(queues).result(get<i>(all.aggs)); });
+  }
+};
+
 }  // namespace detail::inline TOPN_TARGET
 
 /// The type of `all(aggs...)`.
@@ -170,6 +189,12 @@ struct all_t {
   TOPN_ENTRY [[nodiscard]] auto column() const {
     return detail::all_column<Row, Aggs...>{
         detail::tuple_of<count>([&](auto i) { return detail::make_column<Row>(get<i>(aggs)); })};
+  }
+
+  template <class Row>
+  TOPN_ENTRY [[nodiscard]] auto queue() const {
+    return detail::all_queue<Row, Aggs...>{
+        detail::tuple_of<count>([&](auto i) { return detail::make_queue<Row>(get<i>(aggs)); })};
   }
 
   template <class Row>

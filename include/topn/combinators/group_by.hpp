@@ -23,14 +23,24 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
   [[nodiscard]] auto result(Given&& state) const {
     using State = std::remove_cvref_t<Given>;
     std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
-    std::vector<typename State::entry> groups;
-    detail::reserve_large(groups, source.size());
-    for (group_id id = 0; id < source.size(); ++id) {
-      if (id + detail::prefetch_rows < source.size()) {
-        source.column.expect(id + detail::prefetch_rows);
+    return result_of_groups<State>(source.size(), [&](auto take) {
+      for (group_id id = 0; id < source.size(); ++id) {
+        if (id + detail::prefetch_rows < source.size()) {
+          source.column.expect(id + detail::prefetch_rows);
+        }
+        take([&] { return source.table.key(id); }, this->result_at(source, id));
       }
-      detail::append(groups, source.table.key(id), this->result_at(source, id));
-    }
+    });
+  }
+
+  /// `for_each(take)` calls `take(make_key, result)` for each of `count` groups, oldest first.
+  template <class State>
+  [[nodiscard]] auto result_of_groups(std::size_t count, auto for_each) const {
+    std::vector<typename State::entry> groups;
+    detail::reserve_large(groups, count);
+    for_each([&](auto make_key, auto&& value) TOPN_INLINE_LAMBDA {
+      detail::append(groups, make_key(), std::forward<decltype(value)>(value));
+    });
     if constexpr (Order == group_order::by_key) detail::sort_groups<State>(groups);
     return groups;
   }

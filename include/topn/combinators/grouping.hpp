@@ -2,6 +2,7 @@
 
 // What `group_by` and `top_groups` share: everything but the result.
 
+#include <topn/combinators/group_queue.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
@@ -127,11 +128,20 @@ class grouping {
     requires std::convertible_to<const Given&, viewed_t<plain_t<typename State::key_type>>>
   [[nodiscard]] auto find(const State& state, const Given& given) const {
     using Result = std::optional<typename State::entry::second_type>;
-    using Wanted = viewed_t<plain_t<typename State::key_type>>;
-    if (!converts_exactly<Wanted>(given)) return Result();
-    const auto& key = static_cast<const Wanted&>(given);
-    const group_id id = state.table.find(state.table.prepare(key));
+    const group_id id = id_of<plain_t<typename State::key_type>>(state.table, given);
     return id == state.table.absent ? Result() : Result(std::in_place, result_at(state, id));
+  }
+
+  /// The id of a key in a table of `Plain` keys, or its `absent`.
+  template <class Plain>
+  [[nodiscard]] static group_id id_of(const auto& table, const auto& given) {
+    if (!converts_exactly<viewed_t<Plain>>(given)) return table.absent;
+    return table.find(table.prepare(static_cast<const viewed_t<Plain>&>(given)));
+  }
+
+  template <class Row>
+  [[nodiscard]] static auto queue() {
+    return group_queue<grouped_state<Row, Key, Agg>, Agg>();
   }
 
   /// `count` states with disjoint keys; `piece_of(key)` says which one takes a key.

@@ -26,10 +26,9 @@ class then_t : public detail::adaptor<detail::pass_step, Agg> {
     return finish(detail::result_of_rows<Row>(this->inner(), rows, threads));
   }
 
- private:
   /// What `f` gives may point into the inner result, which ends here, so it is made to own.
   template <class Result>
-  [[nodiscard]] auto finish(Result inner) const {
+  TOPN_ENTRY [[nodiscard]] auto finish(Result inner) const {
     if constexpr (std::invocable<const F&, Result>) {
       return detail::own(std::invoke(f_, std::move(inner)));
     } else {
@@ -37,6 +36,7 @@ class then_t : public detail::adaptor<detail::pass_step, Agg> {
     }
   }
 
+ private:
   [[no_unique_address]] F f_;
 };
 

@@ -19,14 +19,24 @@ class top_groups_t
   [[nodiscard]] auto result(Given&& state) const {
     using State = std::remove_cvref_t<Given>;
     std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
+    return result_of_groups<State>(source.size(), [&](auto take) {
+      for (group_id id = 0; id < source.size(); ++id) {
+        take([&] { return source.table.key(id); }, this->result_at(source, id));
+      }
+    });
+  }
+
+  /// `for_each(take)` calls `take(make_key, result)` for each group.
+  template <class State>
+  [[nodiscard]] auto result_of_groups(std::size_t /*count*/, auto for_each) const {
     auto best = start_heap<State>();
-    for (group_id id = 0; k_ != 0 && id < source.size(); ++id) {
-      auto value = this->result_at(source, id);
-      if (!is_ranked(value)) continue;
+    if (k_ == 0) return std::move(best).sorted();
+    for_each([&](auto make_key, auto value) TOPN_INLINE_LAMBDA {
+      if (!is_ranked(value)) return;
       // Most groups lose on their result alone, and never need their key built.
-      if (best.full() && result_before(best.worst().second, value)) continue;
-      best.push({source.table.key(id), std::move(value)});
-    }
+      if (best.full() && result_before(best.worst().second, value)) return;
+      best.push({make_key(), std::move(value)});
+    });
     return std::move(best).sorted();
   }
 

@@ -5,6 +5,7 @@
 //   add_batch(state, rows)     many rows at once (batch.hpp)
 //   clear(state)               empty again, keeping its memory
 //   column<Row>()              the states of many groups, in a layout of its own (column.hpp)
+//   queue<Row>()               the rows of a window, kept in a way of its own (queue.hpp)
 //   describe<Row>(shape)       its kind and parameters (shape.hpp)
 //   save(out, state), load<Row>(in)         its state as bytes (storage.hpp)
 //   is_inert<Row>, prefers_batches          single rows may be held back (backlog.hpp)

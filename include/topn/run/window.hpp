@@ -1,9 +1,12 @@
 #pragma once
 
 #include <topn/core/assignable.hpp>
+#include <topn/core/queue.hpp>
+#include <topn/core/ring.hpp>
 #include <topn/core/shape.hpp>
-#include <topn/run/window_queue.hpp>
 #include <topn/run/window_span.hpp>
+
+#include <ranges>
 
 namespace topn {
 namespace detail::inline TOPN_TARGET {
@@ -27,24 +30,46 @@ class basic_window {
   }
 
   /// What `aggregate` would give for the rows now in the window. Safe beside other const calls.
-  [[nodiscard]] TOPN_INLINE result_type result() const {
-    return (*agg_).result(rows_.state(*agg_));
+  [[nodiscard]] TOPN_INLINE result_type result() const { return rows_.result(*agg_); }
+
+  /// For `group_by`: one group's result over the window, as an optional, without the others.
+  template <class Key>
+  TOPN_ENTRY [[nodiscard]] auto find(const Key& key) const
+    requires requires(const Agg& agg, const queue_t<Agg, Row>& rows) { rows.find(agg, key); }
+  {
+    return rows_.find(*agg_, key);
   }
 
   /// The number of rows now in the window.
-  [[nodiscard]] std::size_t size() const noexcept { return rows_.size(); }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
  private:
   friend Window;
 
-  explicit basic_window(Agg agg) : agg_(std::move(agg)), rows_(*agg_) {}
+  explicit basic_window(Agg agg) : agg_(std::move(agg)), rows_(make_queue<Row>(*agg_)) {}
 
-  TOPN_INLINE void push(const Row& row) { rows_.push(*agg_, row); }
-  TOPN_INLINE void pop() { rows_.pop(*agg_); }
-  void drop_rows() { rows_ = window_queue<Row, Agg>(*agg_); }
+  TOPN_INLINE void push(const Row& row) {
+    rows_.push(*agg_, row);
+    ++size_;
+  }
+  TOPN_INLINE void pop() {
+    --size_;
+    rows_.pop(*agg_);
+  }
+  static constexpr bool pops_many =
+      requires(queue_t<Agg, Row>& rows, const Agg& agg) { rows.pop_many(agg, 0); };
+  TOPN_INLINE void pop_many(std::size_t count) {
+    size_ -= count;
+    rows_.pop_many(*agg_, count);
+  }
+  void drop_rows() {
+    rows_ = make_queue<Row>(*agg_);
+    size_ = 0;
+  }
 
   assignable<Agg> agg_;
-  window_queue<Row, Agg> rows_;
+  queue_t<Agg, Row> rows_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace detail::inline TOPN_TARGET
@@ -58,25 +83,16 @@ class row_window : public detail::basic_window<row_window<Row, Agg>, Row, Agg> {
 
   /// Adds a row. The oldest one leaves if the window was full.
   TOPN_INLINE void add(const Row& row) {
-    if (room_ != 0) {
-      --room_;
-    } else if (length_ != 0) {
-      this->pop();
-    } else {
-      return;
-    }
+    if (length_ == 0) return;
+    if (this->size() == length_) this->pop();
     this->push(row);
   }
 
   /// Empties it.
-  TOPN_ENTRY void clear() {
-    this->drop_rows();
-    room_ = length_;
-  }
+  TOPN_ENTRY void clear() { this->drop_rows(); }
 
  private:
   std::size_t length_;
-  std::size_t room_ = length_;
 };
 
 /// An aggregation over the latest span of time in a stream; see `make_window`.
@@ -94,9 +110,9 @@ class time_window : public detail::basic_window<time_window<Row, TimeKey, Agg>, 
     const auto time = detail::project(*time_key_, row);
     if (!detail::is_present(time)) return;
     advance(detail::present(time));
-    if (span_.has_expired(*now_, *now_)) return;
+    if (span_.has_expired(now_, now_)) return;
     this->push(row);
-    times_.push_back(*now_);
+    times_.push(now_);
   }
 
   /// Lets time pass with no row. Throws `error`, and changes nothing, if `now` is NaN or before a
@@ -104,43 +120,59 @@ class time_window : public detail::basic_window<time_window<Row, TimeKey, Agg>, 
   TOPN_INLINE void advance(const time_type& now) {
     const tick ticks = detail::bare_number(now);
     if (detail::is_nan(ticks)) detail::fail("a window's time can't be NaN");
-    if (now_ && ticks < *now_) fail_going_back(ticks);
+    if (ticks < now_ && now_ != no_time) fail_going_back(ticks);
     now_ = ticks;
-    for (; oldest_ < times_.size() && span_.has_expired(times_[oldest_], ticks); ++oldest_) {
-      this->pop();
-    }
-    if (oldest_ > times_.size() / 2) {
-      times_.erase(times_.begin(), times_.end() - static_cast<std::ptrdiff_t>(this->size()));
-      oldest_ = 0;
+    if constexpr (time_window::pops_many) {
+      for (std::size_t count = glance; count == glance && times_.size() != 0;) {
+        count = expired_at_a_glance(ticks);
+        times_.drop(count);
+        this->pop_many(count);
+      }
+    } else {
+      while (times_.size() != 0 && span_.has_expired(times_[times_.head()], ticks)) {
+        times_.drop(1);
+        this->pop();
+      }
     }
   }
 
   /// Empties it, and forgets the time.
   TOPN_ENTRY void clear() {
     this->drop_rows();
-    times_.clear();
-    oldest_ = 0;
-    now_.reset();
+    times_ = {};
+    now_ = no_time;
   }
 
  private:
   using tick = detail::bare_number_t<time_type>;
 
+  static constexpr tick no_time = std::numeric_limits<tick>::lowest();
+  /// How many rows leave at once is hard to predict, but seldom reaches this.
+  static constexpr std::size_t glance = 4;
+
+  /// How many of the oldest `glance` rows have expired, found with no branch.
+  [[nodiscard]] TOPN_INLINE std::size_t expired_at_a_glance(tick now) const noexcept {
+    return detail::with_indices<glance>([&](auto... i) TOPN_INLINE_LAMBDA {
+      return ((std::size_t{i < times_.size()} &
+               std::size_t{span_.has_expired(times_[times_.head() + i], now)}) +
+              ...);
+    });
+  }
+
   TOPN_ENTRY [[noreturn]] TOPN_COLD void fail_going_back(tick ticks) const {
     detail::fail("a window's time can't go back: " + std::to_string(ticks) + " came after " +
-                 std::to_string(*now_));
+                 std::to_string(now_));
   }
 
   detail::span_of_ticks<time_type> span_;
   detail::assignable<TimeKey> time_key_;
-  std::vector<tick> times_;  // Those before `oldest_` have left.
-  std::size_t oldest_ = 0;
-  std::optional<tick> now_;
+  detail::ring<tick> times_;
+  tick now_ = no_time;
 };
 
-/// A window over the latest `n` rows. Its memory is O(rows in it). Where the state has a bounded
-/// size, as for `minmax`, `sum` and `count`, `add` and `result` cost amortised O(1); otherwise
-/// `add` costs O(log n) and `result` merges O(log n) states. Throws if `n` is negative.
+/// A window over the latest `n` rows. Its memory is O(rows in it). `add` costs amortised O(1) for
+/// the extremes, sums and counts, also by group, and at most O(log n) merges or additions for any
+/// aggregation. Throws if `n` is negative.
 template <class Row, class Count, aggregation<Row> Agg>
 TOPN_ENTRY [[nodiscard]] row_window<Row, Agg> make_window(Count n, Agg agg) {
   return {detail::checked_count(n, "a window's length"), std::move(agg)};

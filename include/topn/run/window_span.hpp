@@ -65,7 +65,9 @@ class span_of_ticks {
     if constexpr (std::floating_point<tick>) {
       length_ = static_cast<length>(units) * Ratio::num / Ratio::den;
     } else {
-      length_ = whole_ticks<Ratio>(units);
+      const std::optional<std::uint64_t> ticks = whole_ticks<Ratio>(units);
+      has_end_ = ticks.has_value();
+      length_ = ticks.value_or(0);
     }
   }
 
@@ -76,14 +78,15 @@ class span_of_ticks {
     } else {
       // Unsigned, the distance is right even where `now - span` would overflow.
       const std::uint64_t age = static_cast<std::uint64_t>(now) - static_cast<std::uint64_t>(time);
-      return length_ && age >= *length_;
+      return has_end_ & (age >= length_);
     }
   }
 
  private:
   using length = std::conditional_t<std::floating_point<tick>, std::common_type_t<tick, double>,
-                                    std::optional<std::uint64_t>>;
+                                    std::uint64_t>;
   length length_;
+  bool has_end_ = true;  // False for more whole ticks than 64 bits hold.
 };
 
 }  // namespace detail::inline TOPN_TARGET

@@ -1,15 +1,45 @@
 #pragma once
 
-// A queue of rows that can give the state of all that it holds. Nothing is ever subtracted, so any
-// aggregation will do and nothing drifts. Both kinds of queue are two stacks: new rows go on the
+// A queue holds the rows of a window, and gives their result:
+//
+//   push(agg, row)      pop(agg)      result(agg)
+//
+// and, if that is faster than one by one, `pop_many(agg, count)`.
+//
+// An aggregation may offer a queue of its own from `queue<Row>()`. The two defaults subtract
+// nothing, so any aggregation will do and nothing drifts. Both are two stacks: new rows go on the
 // back, beside their running state; when the front has run out, the back becomes the front.
 
-#include <topn/core/feed.hpp>
+#include <topn/core/aggregation.hpp>
 #include <topn/core/fields.hpp>
 #include <topn/core/memory.hpp>
 #include <topn/core/number.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
+
+/// Whether `test.operator()<Part>()` holds for each part of a tuple or a plain struct.
+template <class T>
+constexpr bool all_parts(auto test) {
+  if constexpr (tuple_like<T>) {
+    return [&]<template <class...> class List, class... Parts>(List<Parts...>*) {
+      return (test.template operator()<Parts>() && ...);
+    }(static_cast<T*>(nullptr));
+  } else if constexpr (plain_struct<T>) {
+    return all_parts<field_types_t<T>>(test);
+  } else {
+    return false;
+  }
+}
+
+/// Makes the back stack the front one. The new back is empty, with room for about as much again.
+template <class Stack>
+void swap_stacks(Stack& front, Stack& back) {
+  constexpr std::size_t max_slack = 4;
+  front.swap(back);
+  back.clear();
+  if (back.capacity() > max_slack * (front.size() + max_slack)) back = Stack();
+  back.reserve(front.size());
+}
 
 /// A state larger than this costs more to keep for each row than rows cost to add again.
 inline constexpr std::size_t max_bounded_state_bytes = 256;
@@ -18,19 +48,12 @@ inline constexpr std::size_t max_bounded_state_bytes = 256;
 /// with `static constexpr bool is_bounded = true`.
 template <class State>
 constexpr bool has_bounded_size() {
-  const auto all_bounded = []<template <class...> class List, class... Ts>(List<Ts...>*) {
-    return (has_bounded_size<Ts>() && ...);
-  };
   if constexpr (requires { State::is_bounded; }) {
     return State::is_bounded;
   } else if constexpr (std::is_trivially_destructible_v<State> && !tuple_like<State>) {
     return sizeof(State) <= max_bounded_state_bytes;
-  } else if constexpr (tuple_like<State>) {
-    return all_bounded(static_cast<State*>(nullptr));
-  } else if constexpr (plain_struct<State>) {
-    return all_bounded(static_cast<field_types_t<State>*>(nullptr));
   } else {
-    return false;
+    return all_parts<State>([]<class Part>() { return has_bounded_size<Part>(); });
   }
 }
 
@@ -43,8 +66,6 @@ class suffix_queue {
  public:
   explicit suffix_queue(const Agg& agg) : front_(1, {start<Row>(agg)}), newest_(start<Row>(agg)) {}
 
-  [[nodiscard]] std::size_t size() const noexcept { return front_left() + back_.size(); }
-
   TOPN_INLINE void push(const Agg& agg, const Row& row) {
     State alone = start<Row>(agg);
     agg.add(alone, row);
@@ -52,23 +73,23 @@ class suffix_queue {
     back_.push_back({std::move(alone)});
   }
 
-  TOPN_INLINE void pop(const Agg& agg) {
-    if (front_left() == 0) turn_over(agg);
-    ++head_;
+  TOPN_INLINE void pop(const Agg& agg) { pop_many(agg, 1); }
+
+  TOPN_INLINE void pop_many(const Agg& agg, std::size_t count) {
+    head_ += count;
+    if (head_ >= front_.size()) turn_over(agg);
   }
 
-  [[nodiscard]] TOPN_INLINE State state(const Agg& agg) const {
+  [[nodiscard]] TOPN_INLINE auto result(const Agg& agg) const {
     State all = front_[head_].state;
     agg.merge(all, State(newest_));
-    return all;
+    return agg.result(std::move(all));
   }
 
  private:
   struct cell {  // Keeps std::vector<bool> out.
     State state;
   };
-
-  [[nodiscard]] std::size_t front_left() const noexcept { return front_.size() - 1 - head_; }
 
   TOPN_NOINLINE void turn_over(const Agg& agg) {
     State later = start<Row>(agg);
@@ -80,10 +101,8 @@ class suffix_queue {
       later = std::move(suffix);
     }
     newest_ = start<Row>(agg);
-    front_.swap(back_);
-    back_.clear();
-    back_.reserve(front_.size());
-    head_ = 0;
+    head_ -= front_.size() - 1;
+    swap_stacks(front_, back_);
   }
 
   large_vector<cell> front_;  // Ends with an empty state, for when it has run out.
@@ -95,21 +114,14 @@ class suffix_queue {
 /// Whether a `T` is sure to own all its data. `Depth` ends the search in a recursive struct.
 template <class T, int Depth = 4>
 constexpr bool owns_its_data() {
-  const auto all_own = []<template <class...> class List, class... Ts>(List<Ts...>*) {
-    return (owns_its_data<Ts, Depth - 1>() && ...);
-  };
   if constexpr (std::is_arithmetic_v<T> || number_like<T> || std::same_as<T, std::string>) {
     return true;
   } else if constexpr (Depth == 0) {
     return false;
   } else if constexpr (optional_like<T> || instance_of<T, std::vector>) {
     return owns_its_data<typename T::value_type, Depth - 1>();
-  } else if constexpr (tuple_like<T>) {
-    return all_own(static_cast<T*>(nullptr));
-  } else if constexpr (plain_struct<T>) {
-    return all_own(static_cast<field_types_t<T>*>(nullptr));
   } else {
-    return false;
+    return all_parts<T>([]<class Part>() { return owns_its_data<Part, Depth - 1>(); });
   }
 }
 
@@ -127,8 +139,6 @@ class block_queue {
  public:
   explicit block_queue(const Agg& agg) : newest_(start<Row>(agg)) {}
 
-  [[nodiscard]] std::size_t size() const noexcept { return front_.size() - head_ + back_.size(); }
-
   void push(const Agg& agg, const Row& row) {
     if constexpr (keeps_rows) {
       back_.push_back(own(row));
@@ -140,8 +150,7 @@ class block_queue {
 
   void pop(const Agg& agg) {
     if (head_ == front_.size()) {
-      front_.swap(back_);
-      back_.clear();
+      swap_stacks(front_, back_);
       clear<Row>(agg, newest_);
       head_ = 0;
     } else if (head_ == loose_end()) {
@@ -154,11 +163,11 @@ class block_queue {
     }
   }
 
-  [[nodiscard]] State state(const Agg& agg) const {
+  [[nodiscard]] auto result(const Agg& agg) const {
     State all = state_of(agg, head_, loose_end());
     for (std::size_t i = blocks_.size(); i-- > 0;) agg.merge(all, State(blocks_[i].state));
     agg.merge(all, State(newest_));
-    return all;
+    return agg.result(std::move(all));
   }
 
  private:
@@ -194,7 +203,17 @@ class block_queue {
 };
 
 template <class Row, class Agg>
-using window_queue = std::conditional_t<has_bounded_size<state_t<Agg, Row>>(),
-                                        suffix_queue<Row, Agg>, block_queue<Row, Agg>>;
+auto make_queue(const Agg& agg) {
+  if constexpr (requires { agg.template queue<Row>(); }) {
+    return agg.template queue<Row>();
+  } else if constexpr (has_bounded_size<state_t<Agg, Row>>()) {
+    return suffix_queue<Row, Agg>(agg);
+  } else {
+    return block_queue<Row, Agg>(agg);
+  }
+}
+
+template <class Agg, class Row>
+using queue_t = decltype(make_queue<Row>(std::declval<const Agg&>()));
 
 }  // namespace topn::detail::inline TOPN_TARGET
