@@ -61,6 +61,13 @@ void check_alike(const Agg& a, const Agg& b) {
   });
 }
 
+/// Without std::string, whose members would be compiled into every file that has a k.
+[[noreturn]] TOPN_COLD inline void fail_negative(const char* name, long long count) {
+  char message[96];
+  std::snprintf(message, sizeof message, "%s can't be negative: %lld", name, count);
+  fail<error, const char*>(message);
+}
+
 /// A count that a user gave in any integer type, such as k. Throws if it is negative.
 template <class Count>
 constexpr std::size_t checked_count(Count count, const char* name) {
@@ -69,7 +76,7 @@ constexpr std::size_t checked_count(Count count, const char* name) {
     return 0;
   } else {
     if constexpr (std::is_signed_v<Count>) {
-      if (count < 0) fail(std::string(name) + " can't be negative: " + std::to_string(count));
+      if (count < 0) fail_negative(name, static_cast<long long>(count));
     }
     return static_cast<std::size_t>(
         (std::min<std::uintmax_t>)(static_cast<std::uintmax_t>(count), SIZE_MAX));
