@@ -19,11 +19,11 @@
 #include <topn/combinators/where.hpp>
 #include <topn/core/accumulator.hpp>
 #include <topn/run/aggregate.hpp>
-#include <topn/run/indices.hpp>
 #include <topn/run/parallel.hpp>
 #include <topn/run/window.hpp>
 #include <topn/run/zip.hpp>
 #include <topn/select/bounded_heap.hpp>
+#include <topn/select/indices.hpp>
 #include <topn/select/partial_sort.hpp>
 #include <topn/version.hpp>
 #include <topn/wire/encode.hpp>

@@ -39,6 +39,12 @@ void for_each_case(const std::function<void(const std::vector<player>&, std::siz
       check(players(kind, random.below(400), random), k);
     }
   }
+  // Enough rows for a sample, and for batches that are longer than a window of keys.
+  check(players(order::walk, 5000, random), 30);
+  // Batches that rise by name as well as by score, behind a common prefix.
+  auto rising = players(order::ascending, 900, random);
+  for (player& row : rising) row.name = "a long common prefix " + std::to_string(9000 - row.id);
+  check(rising, 20);
 }
 
 // The rows that SQL's RANK() or DENSE_RANK() numbers up to k.

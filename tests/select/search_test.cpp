@@ -1,5 +1,5 @@
 #include <support/selection.hpp>
-#include <topn/run/indices.hpp>
+#include <topn/select/indices.hpp>
 
 #include <sstream>
 #include <string>
@@ -59,7 +59,7 @@ TEST_CASE("an array that is read in several streams keeps its order") {
     const auto values =
         numbers<std::uint64_t>(kind, detail::streamed_bytes / 8 + random.below(9000), random);
     const indices sorted = reference(values, false);
-    for (const std::size_t k : {1U, 9U, 3000U, 60'000U})
+    for (const std::size_t k : {1U, 9U, 3000U, 200'000U})
       CHECK(bottom_indices(values, k) == first(k, sorted));
   }
 }
@@ -72,6 +72,7 @@ TEST_CASE("a gate passes all that clears its bar, and is sure of nothing else") 
       const bool clears =
           inclusive ? !number_before(bar, value, greatest) : number_before(value, bar, greatest);
       const detail::gate entry = detail::gate_above<Best, T>(detail::ordinal<Best>(bar), inclusive);
+      CHECK((detail::lead<Best, T, true>{value}.passes(entry) == entry.passes(value)));
       CHECK(
           (clears ? entry.passes(value) : !entry.passes(value) || !detail::is_sure(entry, value)));
     }
@@ -81,6 +82,22 @@ TEST_CASE("a gate passes all that clears its bar, and is sure of nothing else") 
     (check.template operator()<T, detail::direction::least>(rng(2)), ...);
   };
   check_both(0.0F, 0.0, std::int8_t{}, std::uint32_t{}, std::int64_t{}, std::uint64_t{});
+}
+
+TEST_CASE("input that only looks sorted changes no answer") {
+  rng random(7);
+  for (const order kind : {order::ascending, order::descending, order::equal}) {
+    for (int trial = 0; trial < 60; ++trial) {
+      auto values = numbers<float>(kind, 64 + random.below(900), random);
+      // A few rows, or a long run of them, take another row's value.
+      const auto start = values.begin() + static_cast<std::ptrdiff_t>(random.below(values.size()));
+      const auto length = static_cast<std::ptrdiff_t>(1 + random.below(trial % 2 == 0 ? 3 : 300));
+      const float value = values[trial % 3 == 0 ? values.size() - 5 : random.below(values.size())];
+      std::fill_n(start, std::min(length, values.end() - start), value + float(trial % 5 == 0));
+      const std::size_t k = 2 + random.below(30);
+      CHECK(top_indices(values, k) == first(k, reference(values, true)));
+    }
+  }
 }
 
 TEST_CASE("the winner of a tie does not depend on k") {
@@ -106,7 +123,7 @@ TEST_CASE("a sample that is too good or too poor changes no answer") {
       for (std::size_t i = 0; i < detail::run_length; ++i) values[plan.start_of(run) + i] += shift;
     }
     detail::local_shortlist<> list;
-    const detail::number_scanner<detail::direction::greatest, float> scanner({values.data()}, size);
+    detail::number_scanner<detail::direction::greatest, float> scanner({values.data()}, size);
     const std::uint64_t bar = scanner.estimate(list, k, false).at.rank;
     const auto above = static_cast<std::size_t>(std::ranges::count_if(values, [&](float value) {
       return detail::ordinal<detail::direction::greatest>(value) >= bar;
@@ -116,14 +133,50 @@ TEST_CASE("a sample that is too good or too poor changes no answer") {
   }
 }
 
+TEST_CASE("keys inside rows are selected as a stable sort would, whatever their leads tell") {
+  using row = std::pair<float, int>;
+  const auto unless_third = [](const row& next) {
+    return next.second % 3 != 0 ? std::optional(next.first) : std::nullopt;
+  };
+  rng random(6);
+  for (const order kind : all_orders) {
+    for (const std::size_t most : {200U, 2000U, 20'000U}) {
+      std::vector<row> rows;
+      for (const float lead : numbers<float>(kind, most / 2 + random.below(most / 2), random)) {
+        rows.emplace_back(lead, static_cast<int>(random.below(50)));
+      }
+      indices by_lead = sorted_positions(rows.size(), [&](auto a, auto b) {
+        return greater_number(rows[a].first, rows[b].first);
+      });
+      std::erase_if(by_lead, [&](std::size_t i) { return !unless_third(rows[i]); });
+      const indices by_both = sorted_positions(rows.size(), [&](auto a, auto b) {
+        return greater_number(rows[a].first, rows[b].first) ||
+               (!greater_number(rows[b].first, rows[a].first) && rows[a].second > rows[b].second);
+      });
+      for (const std::size_t k : {1 + random.below(16), 1 + random.below(most / 4)}) {
+        INFO("order ", static_cast<int>(kind), ", n ", rows.size(), ", k ", k);
+        for_each_isa([&] {
+          CHECK(top_indices(rows, k, unless_third) == first(k, by_lead));
+          CHECK(top_indices(rows, k) == first(k, by_both));
+        });
+      }
+    }
+  }
+}
+
 TEST_CASE("text is ordered by its bytes, however long the common prefix") {
   rng random(3);
   for (const std::size_t prefix : {0U, 5U, 8U, 29U, 94U, 200U}) {
-    std::vector<std::string> words(700, std::string(prefix, 'p'));
+    std::vector<std::string> words(prefix == 29 ? 5000 : 700, std::string(prefix, 'p'));
     for (std::string& word : words) {
       for (std::size_t left = random.below(12); left != 0; --left) {
         word += "\0a\xFF"[random.below(3)];
       }
+    }
+    // A few words leave the prefix, on either side of it, where no guess at it is likely to look.
+    for (std::size_t i = 1; i < 60 && prefix != 0; i += 2) {
+      words[i][random.below(prefix)] = random.below(2) == 0 ? 'a' : 'z';
+      if (i % 3 == 0) words[i].resize(random.below(prefix));
     }
     const indices sorted =
         sorted_positions(words.size(), [&](auto a, auto b) { return words[a] < words[b]; });
@@ -179,4 +232,17 @@ TEST_CASE("indices count every row of a range that can be read only once") {
     return value != 0 ? std::optional(value) : std::nullopt;
   };
   CHECK(bottom_indices(std::views::istream<int>(text), 3, unless_zero) == indices{0, 4, 2});
+
+  rng random(8);
+  for (const order kind : all_orders) {
+    const auto values = numbers<int>(kind, 900, random);
+    indices sorted = reference(values, false);
+    std::erase_if(sorted, [&](std::size_t i) { return values[i] == 0; });
+    std::string line;
+    for (const int value : values) line += std::to_string(value) + ' ';
+    for (const std::size_t k : {1U, 20U, 200U, 2000U}) {
+      std::istringstream many(line);
+      CHECK(bottom_indices(std::views::istream<int>(many), k, unless_zero) == first(k, sorted));
+    }
+  }
 }

@@ -2,7 +2,7 @@
 
 #include <topn/core/aggregation.hpp>
 #include <topn/core/inert.hpp>
-#include <topn/select/extremes.hpp>
+#include <topn/select/extreme_rows.hpp>
 
 namespace topn {
 namespace detail {
@@ -42,6 +42,9 @@ class best_row_t {
     if (kept.row && !ranking_.template before<Row>(key, ranking_.template key_of<Row>(*kept.row))) {
       return;
     }
+    if constexpr (std::same_as<std::remove_cvref_t<Given>, detail::owned_t<Row>>) {
+      if (!kept.row) return (void)kept.row.emplace(std::forward<Given>(row));  // Saves a move.
+    }
     kept.row.emplace(detail::reshape<detail::owned_t<Row>>(std::forward<Given>(row)));
   }
 
@@ -51,7 +54,7 @@ class best_row_t {
     if (rows.size() == 0) return;
     std::size_t best = 0;
     if constexpr (detail::ranks_by_number<ranking_type, Row>) {
-      best = detail::best_candidate<Row>(ranking_, rows).position;
+      best = detail::best_position<Row>(ranking_, rows);
     } else {
       for (std::size_t i = 1; i < rows.size(); ++i) {
         // The best key so far is projected once for all the rows that fail to beat it.
@@ -73,7 +76,7 @@ class best_row_t {
   }
 
   template <class Row>
-  [[nodiscard]] static std::optional<detail::owned_t<Row>> result(state<Row> kept) {
+  [[nodiscard]] static std::optional<detail::owned_t<Row>> result(state<Row>&& kept) {
     return std::move(kept.row);
   }
 

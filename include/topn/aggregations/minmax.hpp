@@ -3,7 +3,7 @@
 #include <topn/aggregations/minmax_state.hpp>
 #include <topn/core/column.hpp>
 #include <topn/core/inert.hpp>
-#include <topn/select/extremes.hpp>
+#include <topn/select/extreme_rows.hpp>
 
 namespace topn {
 

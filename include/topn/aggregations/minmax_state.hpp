@@ -61,7 +61,8 @@ class number_bounds {
 
  private:
   TOPN_INLINE static Code code_of(const Value& value) noexcept {
-    return is_float ? flip_negative(std::bit_cast<Code>(value)) : std::bit_cast<Code>(value);
+    if constexpr (is_float) return flip_negative(std::bit_cast<Code>(value));
+    return std::bit_cast<Code>(value);
   }
 
   TOPN_INLINE void widen(Code low, Code high) noexcept {
@@ -73,11 +74,6 @@ class number_bounds {
     }
     low_ = as_low < low_ ? low : low_;
     high_ = as_high > high_ ? high : high_;
-  }
-
-  /// Between a floating number's bits and an integer that orders as the number does.
-  TOPN_INLINE static Code flip_negative(Code bits) noexcept {
-    return bits ^ ((bits >> (8 * sizeof(Code) - 1)) & max_code);
   }
 
   [[nodiscard]] TOPN_INLINE Value value_of(Code code) const noexcept {

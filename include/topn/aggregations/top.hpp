@@ -193,7 +193,7 @@ class top_t {
 
   template <class Row>
   [[nodiscard]] TOPN_INLINE auto keeper() const noexcept {
-    return detail::top_keeper<state<Row>, ranking_type, Ties>(ranking_, k());
+    return detail::top_keeper<state<Row>, ranking_type, Ties>(ranking_, k_);
   }
 
   template <class Row>

@@ -7,33 +7,6 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// Makes room for `count` rows, unless the storage is fixed.
-template <class Storage>
-void reserve_rows(Storage& rows, std::size_t count) {
-  if constexpr (instance_of<Storage, std::vector>) reserve_large(rows, count);
-}
-
-/// A std::vector<bool> as a batch, as it is no array.
-struct bit_batch {
-  std::vector<bool>::const_iterator first;
-  std::size_t count;
-
-  [[nodiscard]] std::size_t size() const noexcept { return count; }
-  bool operator[](std::size_t i) const { return first[static_cast<std::ptrdiff_t>(i)]; }
-  [[nodiscard]] bit_batch subspan(std::size_t offset, std::size_t rows) const {
-    return {first + static_cast<std::ptrdiff_t>(offset), rows};
-  }
-};
-
-template <class Storage>
-auto batch_of(const Storage& rows) {
-  if constexpr (std::ranges::contiguous_range<Storage>) {
-    return std::span<const typename Storage::value_type>(rows.data(), rows.size());
-  } else {
-    return bit_batch{rows.begin(), rows.size()};
-  }
-}
-
 /// A batch shorter than this costs less row by row.
 inline constexpr std::size_t min_searched_rows = 8;
 
@@ -48,13 +21,13 @@ class top_keeper {
   static constexpr bool keeps_ties = limit{0, Ties}.keeps_ties();
 
  public:
-  top_keeper(const Ranking& ranking, std::size_t k) noexcept : ranking_(ranking), k_(k) {}
+  top_keeper(const Ranking& ranking, const std::size_t& k) noexcept : ranking_(ranking), k_(k) {}
 
   /// False if a row with this key can't be among the best.
   TOPN_INLINE bool admits(const State& state, const auto& key) const {
     if (!is_present(key)) return false;
     const auto first = lead_of<Ranking>(key);
-    if (!state.entry.passes(first.value)) [[likely]] {
+    if (!first.passes(state.entry)) [[likely]] {
       return false;
     }
     if (!state.full) return k_ != 0;
@@ -81,15 +54,25 @@ class top_keeper {
   template <class Rows>
   void add_batch(State& state, const Rows& rows) const {
     if (k_ == 0) return;
+    if constexpr (!State::is_fixed && !optional_like<ranking_key_t<Ranking, Row>>) {
+      if (wants_most(state, rows)) {
+        append_rows(state.rows, rows.size(), [&](std::size_t i) { return reshape<Kept>(rows[i]); });
+        return prune_if_due(state);
+      }
+    }
     List list;
-    const bool all_wanted = !state.full && !state.rows.empty() && rows.size() <= k_;
-    const bool searches =
-        rows.size() >= min_searched_rows && k_ <= State::max_pending && !all_wanted;
+    const bool searches = rows.size() >= min_searched_rows && k_ <= State::max_pending;
     const bool full = searches && list_best<Row>(ranking_, rows, {k_, Ties}, list, worst_of(state));
+    // On rising input the new rows displace all the old ones.
+    if (full && state.sorted != 0 && state.pending() == 0 &&
+        before(rows[list.end()[-1].position], std::as_const(state.rows)[0])) {
+      state.clear();
+    }
     const bool is_first = state.rows.empty();
     if (searches && (is_first || (!State::is_fixed && k_ > insertion_limit))) {
       if (is_first) reserve_rows(state.rows, list.size());
-      for (const candidate& best : list) state.rows.push_back(reshape<Kept>(rows[best.position]));
+      append_rows(state.rows, list.size(),
+                  [&](std::size_t i) { return reshape<Kept>(rows[list[i].position]); });
       return is_first ? mark_sorted(state, full) : prune_if_due(state);
     }
     for (std::size_t i = 0, count = searches ? list.size() : rows.size(); i < count; ++i) {
@@ -114,7 +97,7 @@ class top_keeper {
     const auto pending = batch_of(state.rows).subspan(sorted, state.pending());
     const bool pending_full =
         state.pending() != 0 && list_best<Row>(ranking_, pending, {k_, Ties}, list);
-    // On rising input the new rows displace all the old ones, and there is nothing to merge.
+    // On rising input the new rows displace all the old ones.
     const bool displaced = pending_full && sorted != 0 &&
                            before(pending[list.end()[-1].position], std::as_const(state.rows)[0]);
     std::size_t early = displaced ? sorted : 0;
@@ -124,29 +107,43 @@ class top_keeper {
     const auto rows = batch_of(state.rows);
     const auto source = state.rows.begin();
     const candidate *late = list.begin(), *const late_end = list.end();
-    cutter judge({k_, Ties});
-    for (std::size_t left = offered; left != 0; --left) {
-      const std::size_t late_place = late != late_end ? sorted + late->position : 0;
-      const bool late_wins =
-          early == sorted || (late != late_end && beats(*late, rows[late_place], rows[early]));
+    const auto next_place = [&]() TOPN_INLINE_LAMBDA {
+      if (early == sorted) return sorted + (late++)->position;
+      if (late == late_end) return early++;
       // Either side is as likely to win, so the choice is made without a branch.
-      const std::size_t i = early + ((late_place - early) & (0 - std::size_t{late_wins}));
+      const std::size_t late_place = sorted + late->position;
+      const bool late_wins = beats(*late, rows[late_place], rows[early]);
+      const std::size_t place = early + ((late_place - early) & (0 - std::size_t{late_wins}));
       late += late_wins;
       early += !late_wins;
-      const verdict fate = judge.next([&] { return !before(std::as_const(out).back(), rows[i]); });
-      if (fate == verdict::stop) break;
-      if (fate == verdict::keep) out.push_back(std::move(source[static_cast<std::ptrdiff_t>(i)]));
+      return place;
+    };
+    const auto take = [&](std::size_t place) -> decltype(auto) {
+      return std::ranges::iter_move(source + static_cast<std::ptrdiff_t>(place));
+    };
+    if constexpr (Ties == ties::earliest) {
+      append_rows(out, (std::min)(offered, k_),
+                  [&](std::size_t) -> decltype(auto) { return take(next_place()); });
+      return offered >= k_;
+    } else {
+      cutter judge({k_, Ties});
+      for (std::size_t left = offered; left != 0; --left) {
+        const std::size_t place = next_place();
+        const verdict fate =
+            judge.next([&] { return !before(std::as_const(out).back(), rows[place]); });
+        if (fate == verdict::stop) break;
+        if (fate == verdict::keep) out.push_back(take(place));
+      }
+      return judge.full();
     }
-    return judge.full();
   }
 
   /// Records that all of the state's rows are kept ones, in order.
   TOPN_INLINE void mark_sorted(State& state, bool full) const {
     state.sorted = state.rows.size();
     state.full = full && state.sorted != 0;
-    if (!state.full) return;
-    const auto worst = lead_of<Ranking>(key_of(std::as_const(state.rows).back()));
-    state.entry = worst.above(worst.rank(), keeps_ties);
+    if (state.full)
+      state.entry = gate_for<Row>(ranking_, std::as_const(state.rows).back(), keeps_ties);
   }
 
   TOPN_INLINE decltype(auto) key_of(const auto& row) const {
@@ -167,11 +164,24 @@ class top_keeper {
     }
   }
 
+  /// Whether it looks as if a search would list nearly all of these rows, which follow others.
+  bool wants_most(const State& state, const auto& rows) const {
+    const std::size_t size = rows.size();
+    if (k_ <= insertion_limit || size > k_ || size < min_searched_rows || state.rows.empty())
+      return false;
+    for (const std::size_t i : {std::size_t{0}, size / 3, 2 * size / 3, size - 1}) {
+      if (!admits(state, key_of(rows[i]))) return false;
+    }
+    return true;
+  }
+
   /// `before(row, other)`, where `row` is listed as `entry`.
   TOPN_INLINE bool beats(const candidate& entry, const auto& row, const auto& other) const {
-    const std::uint64_t rank = lead_of<Ranking>(key_of(other)).rank();
-    if (lead_t<Ranking, Row>::is_exact || entry.rank != rank) return entry.rank > rank;
-    return before(row, other);
+    if constexpr (ranks_by_number<Ranking, Row>) {
+      return entry.rank > lead_of<Ranking>(key_of(other)).rank();
+    } else {
+      return before(row, other);
+    }
   }
 
   /// Whether one of the sorted rows ties with `row`.
@@ -230,7 +240,7 @@ class top_keeper {
   }
 
   const Ranking& ranking_;
-  std::size_t k_;
+  const std::size_t& k_;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

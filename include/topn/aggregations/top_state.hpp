@@ -3,11 +3,8 @@
 // The state of `top` and `bottom`.
 
 #include <topn/core/ownership.hpp>
-#include <topn/select/fixed_vector.hpp>
 #include <topn/select/gate.hpp>
-
-#include <span>
-#include <vector>
+#include <topn/select/row_storage.hpp>
 
 namespace topn::detail {
 
@@ -17,11 +14,6 @@ inline constexpr std::size_t insertion_limit = 16;
 
 /// With a fixed k, at most this many rows are sorted at once, which takes 68 KiB of stack.
 inline constexpr std::size_t max_fixed_pending = 1024;
-
-/// A std::vector, or room for `Capacity` in place.
-template <class T, std::size_t Capacity>
-using row_storage =
-    std::conditional_t<Capacity == std::dynamic_extent, std::vector<T>, fixed_vector<T, Capacity>>;
 
 /// The best rows so far, sorted, followed by the rows that came since and may beat them, in their
 /// order of arrival. `K` is k, if that is fixed.

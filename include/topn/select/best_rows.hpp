@@ -1,6 +1,6 @@
 #pragma once
 
-#include <topn/select/extremes.hpp>
+#include <topn/select/extreme_rows.hpp>
 #include <topn/select/key_scanner.hpp>
 #include <topn/select/number_scanner.hpp>
 
@@ -11,11 +11,14 @@ namespace topn::detail::inline TOPN_TARGET {
 template <class Row, class Ranking, class Rows>
 bool list_best(const Ranking& ranking, const Rows& rows, limit keep, shortlist& list,
                const owned_t<Row>* earlier = nullptr) {
-  bar known;
-  if (earlier != nullptr) {
-    const std::uint64_t rank = lead_of<Ranking>(ranking.template key_of<Row>(*earlier)).rank();
-    known = {{rank, bar::earlier_row}, keep.keeps_ties()};
-  }
+  const auto search_in = [&](auto& scanner, const auto& lead_for) {
+    bar known;
+    if (earlier != nullptr) {
+      const std::uint64_t rank = lead_for(ranking.template key_of<Row>(*earlier)).rank();
+      known = {{rank, bar::earlier_row}, keep.keeps_ties()};
+    }
+    return search(scanner, list, keep, known);
+  };
   if constexpr (ranks_by_array<Ranking, Row, Rows>) {
     if (keep.k == 1 && !keep.keeps_ties() && rows.size() != 0) {  // It needs no sample and no sort.
       list.resize(0);
@@ -23,11 +26,12 @@ bool list_best(const Ranking& ranking, const Rows& rows, limit keep, shortlist& 
       return true;
     }
     using Lead = lead_t<Ranking, Row>;
-    const number_scanner<Lead::best, typename Lead::number> numbers(
+    number_scanner<Lead::best, typename Lead::number> numbers(
         {key_array(rows, unreversed(ranking.key))}, rows.size());
-    return search(numbers, list, keep, known);
+    return search_in(numbers, [](const auto& key) { return lead_of<Ranking>(key); });
   } else {
-    return search(key_scanner<Row, Ranking, Rows>(ranking, rows, earlier), list, keep, known);
+    key_scanner<Row, Ranking, Rows> keys(ranking, rows, earlier);
+    return search_in(keys, [&](const auto& key) { return keys.lead_for(key); });
   }
 }
 

@@ -3,8 +3,6 @@
 // The least and the greatest of many numbers, in one pass.
 
 #include <topn/select/lanes.hpp>
-#include <topn/select/lead.hpp>
-#include <topn/select/shortlist.hpp>
 
 #include <array>
 
@@ -34,56 +32,86 @@ constexpr std::size_t stretch_for(std::size_t size) noexcept {
          sizeof(T);
 }
 
-/// Independent vectors in flight, to cover the latency of a comparison.
-inline constexpr std::size_t extreme_vectors = 4;
+/// The best number seen in each lane of one vector for each stream.
+template <direction Best, class T, class Isa>
+class best_lanes {
+  using V = vec<T, Isa>;
 
-/// Whether the processor's own floating comparisons can be trusted. Linking with -ffast-math makes
-/// it read subnormal numbers as zero.
-template <class T, class Isa>
-TOPN_INLINE bool compares_exactly() noexcept {
-  static constexpr bits_t<T> least_subnormal = 1;
-  auto probe = vec<T, Isa>::splat(0);
-  probe.keep_max(
-      vec<bits_t<T>, Isa>::splat(*static_cast<const volatile bits_t<T>*>(&least_subnormal))
-          .template as<T>());
-  return probe.template as<bits_t<T>>()[0] != 0;
-}
+ public:
+  TOPN_INLINE best_lanes() noexcept {
+    TOPN_UNROLL
+    for (std::size_t i = 0; i < streams; ++i) best_[i] = V::splat(worst_number<Best, T>);
+  }
 
-template <class T, class Isa, bool Native, direction... Bests>
+  TOPN_INLINE void add(std::size_t stream, const V& numbers) noexcept {
+    keep_best<Best>(best_[stream], numbers);
+  }
+
+  /// The ordinal of the best of all lanes. It uses them up.
+  TOPN_INLINE bits_t<T> reduce() noexcept {
+    TOPN_UNROLL
+    for (std::size_t i = 1; i < streams; ++i) keep_best<Best>(best_[0], best_[i]);
+    return unsigned_ordinal(greatest_lane(signed_ordinals<Best>(best_[0])));
+  }
+
+ private:
+  V best_[streams];
+};
+
+/// The extremes of an array that fills at least one vector.
+template <class T, class Isa, direction... Bests>
 TOPN_INLINE auto extremes_by_lane(number_array<T> numbers, std::size_t size) noexcept {
-  constexpr std::size_t step = extreme_vectors * vec<T, Isa>::lanes;
+  constexpr std::size_t lanes = vec<T, Isa>::lanes, piece = 2 * lanes;
   const std::size_t stretch = stretch_for<T>(size);
+  const bool is_streamed = size * sizeof(T) >= streamed_bytes;
   std::array<extreme<T>, sizeof...(Bests)> found;
   for (std::size_t first = 0; first < size; first += stretch) {
     [&](auto&&... best) TOPN_KERNEL {
-      const std::size_t end = (std::min)(size, first + stretch);
-      // Steps that would pass the end read the last numbers again.
-      const std::size_t length = (end - first + streams * step - 1) / (streams * step) * step;
-      for (std::size_t i = first; i < first + length; i += step) {
+      const auto add = [&](std::size_t stream, std::size_t i) TOPN_KERNEL {
+        const auto loaded = vec<T, Isa>::load_once(numbers.at(i));
+        (best.add(stream, loaded), ...);
+      };
+      const std::size_t count = (std::min)(size - first, stretch),
+                        steps = count / (streams * piece);
+      // In a small array, the streams take turns at consecutive pieces.
+      const std::size_t apart = is_streamed ? steps * piece : piece;
+      const std::size_t step = is_streamed ? piece : streams * piece;
+      for (std::size_t i = first; i != first + steps * step; i += step) {
+        TOPN_UNROLL
         for (std::size_t stream = 0; stream < streams; ++stream) {
-          (best.add({numbers.at((std::min)(i + stream * length, end - step))}), ...);
+          add(stream, i + stream * apart);
+          add(stream, i + stream * apart + lanes);
         }
+      }
+      for (std::size_t i = steps * streams * piece; i < count; i += lanes) {
+        add(0, (std::min)(first + i, size - lanes));
       }
       std::size_t side = 0;
       (found[side++].keep(best.reduce(), first), ...);
-    }(best_lanes<Bests, T, Isa, extreme_vectors, Native>()...);
+    }(best_lanes<Bests, T, Isa>()...);
   }
   return found;
 }
 
+/// The same by comparing integers, for where the processor's floating comparisons are not exact.
+template <direction Best, class Isa, class T>
+TOPN_INLINE extreme<T> extreme_by_ordinals(number_array<T> numbers, std::size_t size) noexcept {
+  using V = vec<T, Isa>;
+  auto best = signed_ordinals<Best>(V::splat(worst_number<Best, T>));
+  for (std::size_t i = 0; i < size; i += V::lanes) {
+    best.keep_max(signed_ordinals<Best>(V::load(numbers.at((std::min)(i, size - V::lanes)))));
+  }
+  return {unsigned_ordinal(greatest_lane(best)), 0};
+}
+
 /// The extreme in each of the directions.
 template <class T, direction... Bests>
-std::array<extreme<T>, sizeof...(Bests)> find_extremes(number_array<T> numbers,
-                                                       std::size_t size) noexcept {
+TOPN_INLINE auto find_extremes(number_array<T> numbers, std::size_t size) noexcept {
   return dispatch([=]<class Isa>(Isa) TOPN_KERNEL {
     if constexpr (!vec<T, Isa>::is_scalar) {
-      if (size >= extreme_vectors * vec<T, Isa>::lanes) {
-        if constexpr (ieee_float<T> && std::same_as<Isa, avx2_isa>) {
-          if (compares_exactly<T, Isa>()) {
-            return extremes_by_lane<T, Isa, true, Bests...>(numbers, size);
-          }
-        }
-        return extremes_by_lane<T, Isa, !ieee_float<T>, Bests...>(numbers, size);
+      if (size >= vec<T, Isa>::lanes) {
+        if (compares_exactly<T, Isa>()) return extremes_by_lane<T, Isa, Bests...>(numbers, size);
+        return std::array{extreme_by_ordinals<Bests, Isa>(numbers, size)...};
       }
     }
     std::array<extreme<T>, sizeof...(Bests)> found;
@@ -122,47 +150,6 @@ std::size_t position_of(extreme<T> best, number_array<T> numbers, std::size_t si
   });
 }
 
-/// Calls `f(numbers, first, count)` on consecutive arrays that make up the keys of a batch of
-/// `Row`: the one in which they lie, or blocks into which they are gathered.
-template <class Row, class Ranking, class Rows, class F>
-  requires ranks_by_number<Ranking, Row>
-TOPN_INLINE void for_each_array(const Ranking& ranking, const Rows& rows, const F& f) {
-  using T = typename lead_t<Ranking, Row>::number;
-  if constexpr (ranks_by_array<Ranking, Row, Rows>) {
-    if (rows.size() != 0) {
-      f(number_array<T>{key_array(rows, unreversed(ranking.key))}, 0, rows.size());
-    }
-  } else {
-    for_each_block(rows, [&](const Rows block, std::size_t first) {
-      T keys[block_rows];
-      const std::size_t count = block.size();
-      TOPN_UNROLL_BY_4
-      for (std::size_t i = 0; i < count; ++i) {
-        keys[i] = lead_of<Ranking>(ranking.template key_of<Row>(block[i])).value;
-      }
-      f(number_array<T>{keys}, first, count);
-    });
-  }
-}
-
-/// The best of one or more rows; the earliest, if several tie.
-template <class Row, class Ranking, class Rows>
-candidate best_candidate(const Ranking& ranking, const Rows& rows) {
-  constexpr direction end = lead_t<Ranking, Row>::best;
-  candidate best{0, 0};
-  for_each_array<Row>(ranking, rows,
-                      [&]<class T>(number_array<T> numbers, std::size_t first, std::size_t count) {
-                        const extreme<T> found = find_extremes<T, end>(numbers, count)[0];
-                        if (found.rank <= best.rank) return;
-                        const std::size_t position = position_of<end>(found, numbers, count);
-                        // Where all are NaN, the extreme is not among them.
-                        if (ordinal<end>(numbers[position]) == found.rank) {
-                          best = {found.rank, first + position};
-                        }
-                      });
-  return best;
-}
-
 /// The very number that an extreme stands for: the earliest zero, or NaN, with its own bits.
 template <direction Best, class T>
 T value_of(extreme<T> best, number_array<T> numbers, std::size_t size) noexcept {
@@ -172,18 +159,6 @@ T value_of(extreme<T> best, number_array<T> numbers, std::size_t size) noexcept 
     }
   }
   return number_with<Best, T>(best.rank);
-}
-
-/// Calls `f` on a few of a batch's keys, among which are the extremes of all in each direction.
-template <class Row, direction... Bests, class Ranking, class Rows, class F>
-void for_each_extreme(const Ranking& ranking, const Rows& rows, const F& f) {
-  for_each_array<Row>(
-      ranking, rows,
-      [&]<class T>(number_array<T> numbers, std::size_t /*first*/, std::size_t count) {
-        const auto found = find_extremes<T, Bests...>(numbers, count);
-        std::size_t side = 0;
-        (f(value_of<Bests>(found[side++], numbers, count)), ...);
-      });
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

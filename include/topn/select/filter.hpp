@@ -3,17 +3,17 @@
 // The positions of the numbers that pass a gate.
 //
 // Few numbers pass, and at random places, so a branch on each would be mispredicted. Instead one
-// loop notes which blocks of 64 have any, and a second looks at only those.
+// loop turns each block of 64 into a word of bits, and a second visits the words that have any.
 
 #include <topn/select/lanes.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// The filter hands over its hits after this many blocks, while they are in the first-level cache.
-inline constexpr std::size_t window_blocks = 64;
+/// One call of the filter looks at this many blocks, a page or more for each stream.
+inline constexpr std::size_t window_blocks = 64 * streams;
 
-/// An array of this size may not be in the second-level cache, and is read in several streams.
-inline constexpr std::size_t streamed_bytes = std::size_t{1} << 20;
+/// The filter sees whether it has enough hits after this many blocks.
+inline constexpr std::size_t turn_blocks = 16;
 
 /// The most hits that one call looks for.
 inline constexpr std::size_t max_hits = 2048;
@@ -46,102 +46,58 @@ TOPN_INLINE std::size_t append_bits(std::uint16_t* out, std::size_t first,
   return count;
 }
 
-/// A gate for a block of 64 numbers.
-template <class Bits, class Isa>
-class block_gate {
-  using V = vec<Bits, Isa>;
-  using Signed = vec<signed_t<Bits>, Isa>;
-
- public:
-  TOPN_INLINE explicit block_gate(gate entry) noexcept
-      : offset_(V::splat(static_cast<Bits>(sign_bit<Bits> - entry.first))),
-        last_(Signed::splat(static_cast<signed_t<Bits>>(entry.span ^ sign_bit<Bits>))) {}
-
-  [[nodiscard]] TOPN_INLINE bool passes_any(number_array<Bits> block) const noexcept {
-    // AVX2 has no minimum of 64-bit lanes.
-    constexpr bool by_minimum = sizeof(Bits) < 8;
-    Signed all = by_minimum ? moved(V::load(block.data)) : moved(V::load(block.data)) > last_;
-    TOPN_UNROLL
-    for (std::size_t i = V::lanes; i < 64; i += V::lanes) {
-      if constexpr (by_minimum) {
-        all.keep_min(moved(V::load(block.at(i))));
-      } else {
-        all = all & (moved(V::load(block.at(i))) > last_);
-      }
-    }
-    return (by_minimum ? all > last_ : all).bits() != (std::uint64_t{1} << V::lanes) - 1;
-  }
-
-  [[nodiscard]] TOPN_INLINE std::uint64_t passing(number_array<Bits> block) const noexcept {
-    return ~bits_of_64<Bits, Isa>(
-        block.data, [this](const V& bits) TOPN_KERNEL { return moved(bits) > last_; });
-  }
-
- private:
-  /// Moves the gate's first pattern to the least signed number.
-  [[nodiscard]] TOPN_INLINE Signed moved(const V& bits) const noexcept {
-    return (bits + offset_).template as<signed_t<Bits>>();
-  }
-
-  V offset_;
-  Signed last_;
-};
-
-/// Writes the numbers of the blocks that have a hit, among those of one window for each stream.
+/// A bit for each of 64 numbers, set if it passes the gate.
 template <class Isa, class Bits>
-TOPN_INLINE std::size_t note_in_streams(number_array<Bits> numbers,
-                                        const block_gate<Bits, Isa>& test,
-                                        std::uint16_t* blocks) noexcept {
-  std::uint64_t found[streams] = {};
-  for (std::size_t i = 0; i < window_blocks; ++i) {
-    for (std::size_t stream = 0; stream < streams; ++stream) {
-      found[stream] |=
-          std::uint64_t{test.passes_any({numbers.at(64 * (stream * window_blocks + i))})} << i;
-    }
-  }
-  std::size_t noted = 0;
-  for (std::size_t stream = 0; stream < streams; ++stream) {
-    noted += append_bits(blocks + noted, stream * window_blocks, found[stream]);
-  }
-  return noted;
+TOPN_INLINE std::uint64_t passing_bits(number_array<Bits> block, gate entry) noexcept {
+  using V = vec<Bits, Isa>;
+  using Signed = signed_t<Bits>;
+  // The gate's first pattern is moved to the least signed number.
+  const V offset = V::splat(static_cast<Bits>(sign_bit<Bits> - entry.first));
+  const auto last = vec<Signed, Isa>::splat(static_cast<Signed>(entry.span ^ sign_bit<Bits>));
+  return ~bits_of_64<Bits, Isa>(block.data, [&](const V& bits) TOPN_KERNEL {
+    return (bits + offset).template as<Signed>() > last;
+  });
 }
 
+/// `filter` for an array of at least one block.
 template <class Isa, class Bits>
-TOPN_INLINE std::size_t filter_blocks(number_array<Bits> numbers, std::size_t next,
+TOPN_INLINE std::size_t filter_blocks(number_array<Bits> numbers, std::size_t from,
                                       std::size_t size, gate entry, std::size_t wanted,
                                       hits& found) noexcept {
-  constexpr std::size_t streamed_rows = 64 * window_blocks * streams;
-  const block_gate<Bits, Isa> test(entry);
-  const std::size_t last = size - 64;  // A short last block overlaps the one before.
-  std::uint16_t blocks[window_blocks * streams + 3];
-  std::size_t noted = 0, first = next;
-  while (noted == 0) {
-    first = next;
-    if (size * sizeof(Bits) >= streamed_bytes && next + streamed_rows < last) {
-      noted = note_in_streams<Isa>(number_array<Bits>{numbers.at(first)}, test, blocks);
-      next += streamed_rows;
-      continue;
+  const std::size_t whole = (size - from) / 64, most = (std::min)(whole, window_blocks);
+  const bool is_streamed = size * sizeof(Bits) >= streamed_bytes && most == window_blocks;
+  const std::size_t step = is_streamed ? window_blocks / streams : 1;
+  std::uint64_t words[window_blocks];
+  std::size_t blocks = 0, seen = 0;
+  // A turn takes a block from each stream, or else a few in a row.
+  while (blocks < most && (is_streamed || seen < wanted)) {
+    const std::size_t turn = is_streamed ? streams : (std::min)(most - blocks, turn_blocks);
+    const std::size_t first = is_streamed ? blocks / streams : blocks;
+    for (std::size_t block = first; block != first + turn * step; block += step) {
+      words[block] = passing_bits<Isa, Bits>({numbers.at(from + 64 * block)}, entry);
+      seen += static_cast<std::size_t>(std::popcount(words[block]));
     }
-    std::uint16_t block = 0;
-    for (const std::size_t end = (std::min)(last, first + 64 * window_blocks);
-         next < end && noted < wanted; next += 64) {
-      blocks[noted] = block++;
-      noted += test.passes_any({numbers.at(next)});
-    }
-    if (next < last) continue;
-    blocks[noted++] = block;
-    next = size;
+    blocks += turn;
+  }
+  if (const std::size_t rest = (size - from) % 64;
+      rest != 0 && blocks == whole && whole < window_blocks) {
+    // A short last block overlaps the one before.
+    words[blocks] = passing_bits<Isa, Bits>({numbers.at(size - 64)}, entry) >> (64 - rest);
+    seen += words[blocks++] != 0;
+  }
+  std::uint16_t busy[window_blocks];
+  std::size_t noted = 0;
+  for (std::size_t block = 0; seen != 0 && block < blocks; ++block) {
+    busy[noted] = static_cast<std::uint16_t>(block);
+    noted += words[block] != 0;
   }
   std::size_t count = 0, i = 0;
   for (; i < noted && count < wanted; ++i) {
-    const std::size_t offset = std::size_t{64} * blocks[i],
-                      start = (std::min)(first + offset, last);
-    count += append_bits(found.offsets + count, offset,
-                         test.passing({numbers.at(start)}) >> (first + offset - start));
+    count += append_bits(found.offsets + count, std::size_t{64} * busy[i], words[busy[i]]);
   }
-  found.first = first;
+  found.first = from;
   found.count = count;
-  return i < noted ? first + std::size_t{64} * blocks[i] : next;
+  return (std::min)(from + 64 * (i < noted ? busy[i] : blocks), size);
 }
 
 /// Finds the next few positions in [from, size) whose bits pass the gate: at most 63 more than

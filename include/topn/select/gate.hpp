@@ -35,6 +35,31 @@ inline constexpr bits_t<T> worst_ordinal = 0;
 template <ieee_float T>
 inline constexpr bits_t<T> worst_ordinal<T> = sign_bit<T> - infinity_bits<T>;
 
+/// Turns a floating number's bits into a signed integer that orders as the number does, and back.
+/// -0.0 becomes -1, and NaN lies beyond the infinity of its sign.
+template <std::signed_integral Code>
+TOPN_INLINE constexpr Code flip_negative(Code bits) noexcept {
+  return bits ^ ((bits >> (8 * sizeof(Code) - 1)) & (std::numeric_limits<Code>::max)());
+}
+
+/// The number that has this ordinal, which must not be NaN's. A zero may come with either sign.
+template <direction Best, class T>
+constexpr T number_with(bits_t<T> rank) noexcept {
+  using Bits = bits_t<T>;
+  constexpr Bits sign = sign_bit<T>;
+  if constexpr (ieee_float<T>) {
+    const Bits bits = rank >= sign ? rank - sign : (sign - rank) | sign;
+    return std::bit_cast<T>(Best == direction::greatest ? bits : bits ^ sign);
+  } else {
+    const Bits ascending = Best == direction::greatest ? rank : static_cast<Bits>(~rank);
+    return static_cast<T>(std::is_signed_v<T> ? ascending ^ sign : ascending);
+  }
+}
+
+/// The number that every other beats, but for NaN.
+template <direction Best, class T>
+inline constexpr T worst_number = number_with<Best, T>(worst_ordinal<T>);
+
 /// A gate that passes every `T` whose ordinal is above `bar`, or equal to it if `inclusive`. It may
 /// also pass NaN, and the best value of the type, so what it passes must be checked again.
 template <direction Best, class T>

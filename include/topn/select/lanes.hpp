@@ -3,6 +3,7 @@
 // Vector steps that the selection kernels share.
 
 #include <topn/select/gate.hpp>
+#include <topn/select/streams.hpp>
 #include <topn/simd/vec.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
@@ -25,10 +26,6 @@ struct number_array {
     return value;
   }
 };
-
-/// A large array is read in this many places at once. The processor fetches ahead of each, which
-/// brings a quarter more from memory than a single stream does.
-inline constexpr std::size_t streams = 4;
 
 /// The `ordinal` of each lane with its top bit flipped, as AVX2 only orders signed lanes.
 template <direction Best, class T, class Isa>
@@ -53,20 +50,6 @@ constexpr bits_t<Signed> unsigned_ordinal(Signed lane) noexcept {
   return static_cast<bits_t<Signed>>(static_cast<bits_t<Signed>>(lane) ^ sign_bit<Signed>);
 }
 
-/// The number that has this ordinal, which must not be NaN's. A zero may come with either sign.
-template <direction Best, class T>
-constexpr T number_with(bits_t<T> rank) noexcept {
-  using Bits = bits_t<T>;
-  constexpr Bits sign = sign_bit<T>;
-  if constexpr (ieee_float<T>) {
-    const Bits bits = rank >= sign ? rank - sign : (sign - rank) | sign;
-    return std::bit_cast<T>(Best == direction::greatest ? bits : bits ^ sign);
-  } else {
-    const Bits ascending = Best == direction::greatest ? rank : static_cast<Bits>(~rank);
-    return static_cast<T>(std::is_signed_v<T> ? ascending ^ sign : ascending);
-  }
-}
-
 template <class T, class Isa>
 TOPN_INLINE T greatest_lane(const vec<T, Isa>& numbers) noexcept {
   T greatest = numbers[0];
@@ -75,67 +58,31 @@ TOPN_INLINE T greatest_lane(const vec<T, Isa>& numbers) noexcept {
   return greatest;
 }
 
-/// The best number seen in each lane of `Count` vectors. NaN is passed over. If `Native`, the
-/// processor compares floating lanes itself, which is faster but at the mercy of -ffast-math.
-template <direction Best, class T, class Isa, std::size_t Count, bool Native>
-class best_lanes {
-  using V = vec<T, Isa>;
-  using Ranks = vec<signed_t<T>, Isa>;
-
- public:
-  TOPN_INLINE best_lanes() noexcept {
-    const V worst = V::splat(number_with<Best, T>(worst_ordinal<T>));
-    TOPN_UNROLL
-    for (std::size_t i = 0; i < Count; ++i) {
-      if constexpr (Native) {
-        best_[i] = worst;
-      } else {
-        best_[i] = signed_ordinals<Best>(worst);
-      }
-    }
+/// Replaces each lane of `kept` that `given` beats. NaN is passed over.
+template <direction Best, class T, class Isa>
+TOPN_INLINE void keep_best(vec<T, Isa>& kept, const vec<T, Isa>& given) noexcept {
+  if constexpr (Best == direction::greatest) {
+    kept.keep_max(given);
+  } else {
+    kept.keep_min(given);
   }
+}
 
-  /// Takes in `Count` vectors from memory.
-  TOPN_INLINE void add(number_array<T> numbers) noexcept {
-    TOPN_UNROLL
-    for (std::size_t i = 0; i < Count; ++i) {
-      if constexpr (Native) {
-        keep(best_[i], V::load(numbers.at(i * V::lanes)));
-      } else {
-        keep(best_[i], signed_ordinals<Best>(V::load(numbers.at(i * V::lanes))));
-      }
-    }
+/// Whether `keep_best` can be trusted. Linking with -ffast-math makes the processor read subnormal
+/// numbers as zero.
+template <class T, class Isa>
+TOPN_INLINE bool compares_exactly() noexcept {
+  if constexpr (!ieee_float<T> || vec<T, Isa>::is_scalar) {
+    return !ieee_float<T>;
+  } else {
+    static constexpr bits_t<T> least_subnormal = 1;
+    auto probe = vec<T, Isa>::splat(0);
+    probe.keep_max(
+        vec<bits_t<T>, Isa>::splat(*static_cast<const volatile bits_t<T>*>(&least_subnormal))
+            .template as<T>());
+    return probe.template as<bits_t<T>>()[0] != 0;
   }
-
-  /// The signed ordinals of the `i`-th vector.
-  [[nodiscard]] TOPN_INLINE Ranks ranks(std::size_t i) const noexcept {
-    if constexpr (Native) {
-      return signed_ordinals<Best>(best_[i]);
-    } else {
-      return best_[i];
-    }
-  }
-
-  /// The ordinal of the best of all lanes. It uses them up.
-  TOPN_INLINE bits_t<T> reduce() noexcept {
-    TOPN_UNROLL
-    for (std::size_t i = 1; i < Count; ++i) keep(best_[0], best_[i]);
-    return unsigned_ordinal(greatest_lane(ranks(0)));
-  }
-
- private:
-  using Kept = std::conditional_t<Native, V, Ranks>;
-
-  TOPN_INLINE static void keep(Kept& kept, const Kept& given) noexcept {
-    if constexpr (Native && Best == direction::least) {
-      kept.keep_min(given);
-    } else {
-      kept.keep_max(given);
-    }
-  }
-
-  Kept best_[Count];
-};
+}
 
 /// Kernels on short arrays work on this many values at a time: a cache line of floats.
 inline constexpr std::size_t run_length = 16;

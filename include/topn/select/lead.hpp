@@ -28,6 +28,16 @@ struct lead {
   [[nodiscard]] TOPN_INLINE std::uint64_t rank() const noexcept { return ordinal<Best>(value); }
   [[nodiscard]] TOPN_INLINE lead<Best, Number, false> inexact() const noexcept { return {value}; }
 
+  /// `entry.passes(value)`, for a gate from `above`. An integer needs only one of its ends.
+  [[nodiscard]] TOPN_INLINE bool passes(const gate& entry) const noexcept {
+    if constexpr (ieee_float<Number>) {
+      return entry.passes(value);
+    } else {
+      const Number end = number_with<Best, Number>(static_cast<bits_t<Number>>(~entry.span));
+      return Best == direction::greatest ? value >= end : value <= end;
+    }
+  }
+
   /// Passes the lead of every key that beats one whose lead has the rank `bar`, or ties with it if
   /// `inclusive`.
   static gate above(std::uint64_t bar, bool inclusive) noexcept {
@@ -66,6 +76,13 @@ TOPN_INLINE auto lead_of([[maybe_unused]] const Key& key) noexcept {
   } else {
     return no_lead{};
   }
+}
+
+/// Passes the lead of every row that beats `row`, or ties with it if `inclusive`.
+template <class Row, class Ranking>
+TOPN_INLINE gate gate_for(const Ranking& ranking, const auto& row, bool inclusive) {
+  const auto first = lead_of<Ranking>(ranking.template key_of<Row>(row));
+  return first.above(first.rank(), inclusive);
 }
 
 /// The key of a `Row` under `Ranking`, and its lead.

@@ -34,6 +34,11 @@ struct limit {
   [[nodiscard]] constexpr bool counts_keys() const noexcept {
     return mode == ties::dense || mode == ties::distinct;
   }
+
+  /// How many of `size` rows must be sorted to find the kept ones, not counting ties with the last.
+  [[nodiscard]] constexpr std::size_t reach(std::size_t size) const noexcept {
+    return counts_keys() ? size : k;
+  }
 };
 
 enum class verdict : std::uint8_t { keep, skip, stop };

@@ -2,8 +2,7 @@
 
 // The scanner (search.hpp) for an array of numbers.
 
-#include <topn/select/filter.hpp>
-#include <topn/select/sample.hpp>
+#include <topn/select/columns.hpp>
 #include <topn/select/sort.hpp>
 
 #include <span>
@@ -14,6 +13,7 @@ template <direction Best, class T>
 class number_scanner {
  public:
   static constexpr std::size_t slack = shortlist_slack;
+  static constexpr bool may_lack_keys = false;
 
   number_scanner(number_array<T> numbers, std::size_t size) noexcept
       : numbers_(numbers), size_(size) {}
@@ -36,7 +36,7 @@ class number_scanner {
     hits found;
     while (from < size && out != end) {
       const auto wanted = static_cast<std::size_t>(end - out);
-      from = filter<bits_t<T>>({numbers.data}, from, size, entry, wanted, found);
+      from = columns_.filter_numbers(numbers, from, size, entry, wanted, found);
       if (found.count > wanted) from = found.position(wanted);
       const std::uint64_t floor = lowest.at.rank + (lowest.inclusive ? 0 : 1);
       const std::size_t first = found.first;
@@ -50,40 +50,36 @@ class number_scanner {
     return from;
   }
 
-  static std::size_t sort(shortlist& list, std::size_t wanted) noexcept {
-    return sort_by_rank(list.begin(), list.scratch(), list.size(), wanted);
+  static std::size_t sort(shortlist& list, limit keep) noexcept {
+    return sort_by_rank(list.begin(), list.scratch(), list.size(), keep.reach(list.size()));
   }
 
   static bool tied(const candidate& a, const candidate& b) noexcept { return a.rank == b.rank; }
 
-  bar estimate(shortlist& list, std::size_t k, bool cautious) const {
+  bar estimate(shortlist& list, std::size_t k, bool cautious) {
     // Bytes take few values, so their bar soon rises as far as it can by itself.
     if constexpr (sizeof(T) == 1) {
       return {};
     } else {
-      return sampled_bar<Best>(numbers_, size_, list, k, cautious);
+      const bool by_columns = !cautious && columns_.summarise(numbers_, size_, k);
+      return sampled_bar<Best>(by_columns ? columns_.maxima() : numbers_,
+                               by_columns ? columns_.width() : size_, list, k,
+                               cautious || by_columns);
     }
   }
 
-  [[nodiscard]] bool starts_sorted(std::size_t k) const noexcept {
-    const auto rank = [this](std::size_t i) { return ordinal<Best>(numbers_[i]); };
-    // A few later rows turn away most random input in one predictable branch.
-    if (k >= size_ || size_ - k < 4) return false;
-    const auto falls = [&](std::size_t i, std::size_t j) { return int{rank(i) >= rank(j)}; };
-    if (falls(0, k) + falls(k, k + 1) + falls(k + 1, k + 2) + falls(k + 2, size_ - 1) != 4) {
-      return false;
-    }
-    std::size_t i = 1;
-    while (i < k && rank(i) <= rank(i - 1)) ++i;
-    return i == k;
+  [[nodiscard]] candidate at(std::size_t i) const noexcept {
+    return {ordinal<Best>(numbers_[i]), i};
   }
 
-  /// A sample costs less than one cut of the list.
-  static bool samples_first(std::size_t /*k*/) noexcept { return true; }
+  [[nodiscard]] bool beats(std::size_t i, std::size_t j) const noexcept {
+    return at(i).rank > at(j).rank;
+  }
 
  private:
   number_array<T> numbers_;
   std::size_t size_;
+  column_maxima<Best, T> columns_;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

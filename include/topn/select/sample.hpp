@@ -30,13 +30,18 @@ struct sample_plan {
   }
 };
 
-/// The sample for the best k of `size` numbers of `bytes` each.
-TOPN_INLINE constexpr sample_plan plan_sample(std::size_t size, std::size_t k, std::size_t bytes,
-                                              bool cautious) noexcept {
+/// A sample of one number in this many costs as much to read as the candidates that it leaves.
+constexpr std::size_t sample_stride(std::size_t bytes, std::size_t k) noexcept {
   // Listing and sorting one number takes as long as reading this many bytes.
   constexpr std::size_t candidate_cost = 256;
   // Beyond this k, the bar's error shrinks as fast as k grows.
   constexpr std::size_t steady_k = 128;
+  return rough_root(bytes / candidate_cost / (std::min)(k, steady_k));
+}
+
+/// The sample for the best k of `size` numbers of `bytes` each.
+TOPN_INLINE constexpr sample_plan plan_sample(std::size_t size, std::size_t k, std::size_t bytes,
+                                              bool cautious) noexcept {
   // Neighbours in real data are alike, so a run is worth fewer independent draws than it has rows.
   constexpr std::size_t cluster = 2;
   // A sample has to rule out enough rows to pay for itself.
@@ -45,10 +50,7 @@ TOPN_INLINE constexpr sample_plan plan_sample(std::size_t size, std::size_t k, s
 
   // The odd row keeps the runs out of step with data whose period is a power of two.
   sample_plan plan{.runs = size / (run_length + 1), .rank = k};
-  // Reading size/stride numbers should cost as much as the k * stride candidates that they leave.
-  const std::size_t reading = size * bytes, listing = candidate_cost * (std::min)(k, steady_k);
-  if (!cautious && reading >= 2 * listing) {
-    const std::size_t stride = rough_root(reading / listing);
+  if (const std::size_t stride = cautious ? 1 : sample_stride(size * bytes, k); stride > 1) {
     plan.runs = (std::max<std::size_t>)(size / (run_length * stride + 1), 2);
     // Sorted input can put one run more on the good side of the bar than its share.
     plan.rank = (std::min)(k, likely_rank(k, stride, cluster) + run_length);
@@ -63,17 +65,23 @@ TOPN_INLINE constexpr sample_plan plan_sample(std::size_t size, std::size_t k, s
 /// Writes the signed ordinals of the groups' maxima to `maxima`.
 template <direction Best, class Isa, class T>
 TOPN_INLINE void fold_sample(number_array<T> numbers, const sample_plan& plan, void* maxima) {
-  constexpr std::size_t lanes = vec<T, Isa>::lanes;
-  constexpr std::size_t width = run_length / lanes;
+  using V = vec<T, Isa>;
+  constexpr std::size_t width = V::is_scalar ? 1 : run_length / V::lanes;
   const std::size_t slots = plan.groups / run_length;
-  for (std::size_t slot = 0; slot < slots; ++slot) {
-    best_lanes<Best, T, Isa, width, true> best;
-    for (std::size_t run = slot; run < plan.runs; run += slots) {
-      best.add({numbers.at(plan.start_of(run))});
+  for (std::size_t group = 0; group < plan.groups; group += width * V::lanes) {
+    V best[width];
+    TOPN_UNROLL
+    for (V& lanes : best) lanes = V::splat(worst_number<Best, T>);
+    for (std::size_t run = group / run_length; run < plan.runs; run += slots) {
+      const std::size_t first = plan.start_of(run) + (V::is_scalar ? group % run_length : 0);
+      TOPN_UNROLL
+      for (std::size_t v = 0; v < width; ++v) {
+        keep_best<Best>(best[v], V::load(numbers.at(first + v * V::lanes)));
+      }
     }
     TOPN_UNROLL
     for (std::size_t v = 0; v < width; ++v) {
-      best.ranks(v).store(static_cast<char*>(maxima) + (slot * run_length + v * lanes) * sizeof(T));
+      signed_ordinals<Best>(best[v]).store(static_cast<T*>(maxima) + group + v * V::lanes);
     }
   }
 }
@@ -107,11 +115,18 @@ TOPN_INLINE Signed bisect(number_array<Signed> values, std::size_t count,
   Signed low = static_cast<Signed>(~greatest_lane(~least)), high = greatest_lane(greatest);
   while (low < high) {  // At least `rank` values reach `low`, and fewer exceed `high`.
     const auto middle = static_cast<Signed>((low >> 1) + (high >> 1) + (low & high & 1));
-    std::size_t above = 0;
-    for (std::size_t i = 0; i < count; i += V::lanes) {
-      above += static_cast<std::size_t>(
-          std::popcount((V::load(values.at(i)) > V::splat(middle)).bits()));
+    // A count that wraps around makes a poor bar, which only costs time.
+    auto counts = vec<bits_t<Signed>, Isa>::splat(0);
+    for (std::size_t i = 0; i < count; i += run_length) {
+      TOPN_UNROLL_BY_4
+      for (std::size_t j = 0; j < run_length; j += V::lanes) {
+        counts =
+            counts - (V::load(values.at(i + j)) > V::splat(middle)).template as<bits_t<Signed>>();
+      }
     }
+    std::size_t above = 0;
+    TOPN_UNROLL
+    for (std::size_t lane = 0; lane < V::lanes; ++lane) above += counts[lane];
     low = above >= rank ? static_cast<Signed>(middle + 1) : low;
     high = above >= rank ? high : middle;
     if (above - rank <= rank / 16) break;
@@ -133,7 +148,7 @@ TOPN_INLINE bar sampled_bar(number_array<T> numbers, std::size_t size, shortlist
     return plan.groups <= few_groups ? nth_of_few<Isa>(maxima, plan.groups, plan.rank)
                                      : bisect<Isa>(maxima, plan.groups, plan.rank);
   });
-  return {{unsigned_ordinal(bound), 0}, true};
+  return {{unsigned_ordinal(bound), bar::any_row}, true};
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -11,11 +11,11 @@
 //   size()                          the number of rows
 //   collect(list, from, room, bar)  lists up to `room` rows that clear the bar, in order, from the
 //                                   row `from` on; returns where to go on
-//   sort(list, wanted)              sorts the list as `sort_by_rank` does, but by the whole key
+//   sort(list, keep)                sorts the list as far as it may be kept; returns how far
 //   tied(a, b)                      whether the first of two sorted candidates ties with the second
 //   estimate(list, k, cautious)     a bar from a sample; a cautious one is cleared by k rows
-//   starts_sorted(k)                true only if the first k rows are in order, best first
-//   samples_first(k)                whether a sample pays even if the rows are in random order
+//   at(i), beats(i, j)              a row as a candidate, and whether it is better than another;
+//                                   not used if the scanner `may_lack_keys`
 
 #include <topn/select/limit.hpp>
 #include <topn/select/shortlist.hpp>
@@ -26,8 +26,9 @@ namespace topn::detail::inline TOPN_TARGET {
 
 /// What a row must beat, or tie with if `inclusive`, to become a candidate.
 struct bar {
-  /// In place of a position: every row clears the bar; or it is a row kept from earlier batches.
-  static constexpr std::size_t open = SIZE_MAX, earlier_row = SIZE_MAX - 1;
+  /// In place of a position: every row clears the bar; it is a row kept from earlier batches; or
+  /// its rank alone counts.
+  static constexpr std::size_t open = SIZE_MAX, earlier_row = SIZE_MAX - 1, any_row = SIZE_MAX - 2;
 
   candidate at{0, open};
   bool inclusive = true;
@@ -48,10 +49,16 @@ constexpr std::size_t rough_root(std::size_t number) noexcept {
   return std::size_t{1} << (std::bit_width(number) / 2);
 }
 
+/// How many candidates are listed before the list is cut back to k.
+template <class Scanner>
+std::size_t room_for(const Scanner& rows, std::size_t k) {
+  return (std::min)(rows.size(), 2 * (std::min)(k, rows.size()) + Scanner::slack);
+}
+
 /// Sorts the list and cuts it. Returns whether it reached k.
 template <class Scanner>
 bool settle(const Scanner& rows, shortlist& list, limit keep) {
-  const std::size_t sorted = rows.sort(list, keep.counts_keys() ? list.size() : keep.k);
+  const std::size_t sorted = rows.sort(list, keep);
   const cut kept = cut_sorted(list, sorted, keep, [&](std::size_t i, std::size_t j) {
     return rows.tied(list[i], list[j]);
   });
@@ -62,19 +69,19 @@ bool settle(const Scanner& rows, shortlist& list, limit keep) {
 /// A good bar lets a few more than k rows through, which should not interrupt the pass.
 inline constexpr std::size_t spare_ties = 6;
 
+/// Fewer rows are sorted in less time than it takes to see whether they need it.
+inline constexpr std::size_t min_probed_rows = 64;
+
 enum class outcome : std::uint8_t { listed, gave_up };
 
 /// Lists the rows that clear `lowest`, less some that others rule out, and may raise that bar. Of
 /// rows that tie, the earlier is listed first. The list may hold the first few rows already.
 ///
-/// In random order, the list fills up only once while the position doubles. If it fills up sooner,
-/// or at all above a given bar, the input has a trend, and the pass is given up if `may_give_up`.
+/// If the list fills up, the bar was a poor one, and the pass is given up if `may_give_up`.
 template <class Scanner>
-outcome list_above(const Scanner& rows, shortlist& list, limit keep, bar& lowest,
-                   bool may_give_up) {
+outcome list_above(Scanner& rows, shortlist& list, limit keep, bar& lowest, bool may_give_up) {
   const std::size_t size = rows.size();
-  std::size_t capacity = (std::min)(size, 2 * (std::min)(keep.k, size) + Scanner::slack);
-  std::size_t calm = lowest.is_open() ? 0 : size;
+  std::size_t capacity = room_for(rows, keep.k);
   for (std::size_t next = list.size();;) {
     list.reserve(capacity);
     // Once k rows have cleared the bar, later rows that only tie with it are too late.
@@ -87,11 +94,32 @@ outcome list_above(const Scanner& rows, shortlist& list, limit keep, bar& lowest
       lowest.inclusive = false;
       continue;
     }
-    if (may_give_up && next < calm) return outcome::gave_up;
-    calm = 2 * next;
+    if (may_give_up) return outcome::gave_up;
     if (settle(rows, list, keep)) lowest = {list[list.size() - 1], keep.keeps_ties()};
     capacity = (std::min)(size, (std::max)(capacity, 2 * list.size()));
   }
+}
+
+/// Input that looks sorted mostly is, and then the k rows at its better end are the answer. If
+/// those are in order and beat the bar `known`, returns the worst of them: as an inclusive bar if
+/// they are the last rows, and an exclusive one if the first. Otherwise the bar is open.
+template <class Scanner>
+bar bar_of_sorted(const Scanner& rows, std::size_t k, const bar& known) {
+  // A few probes turn away most other input in one predictable branch.
+  constexpr std::size_t probes = 6;
+  const std::size_t size = rows.size(), step = (size - 1) / probes;
+  if (k >= size || size < min_probed_rows) return {};
+  std::size_t rises = 0;
+  for (std::size_t i = 0; i < probes * step; i += step) rises += rows.beats(i + step, i);
+  if (rises != 0 && rises != probes) return {};
+  const bool is_rising = rises != 0;
+  const std::size_t first = is_rising ? size - k : 0;
+  const candidate worst = rows.at(is_rising ? first : k - 1);
+  if (!known.is_open() && worst.rank <= known.at.rank) return {};
+  for (std::size_t i = first + 1; i < first + k; ++i) {
+    if (rows.beats(i - is_rising, i - !is_rising)) return {};
+  }
+  return {worst, is_rising};
 }
 
 /// Leaves the best rows in the list, sorted, and returns whether they reach k, which is not 0.
@@ -99,17 +127,19 @@ outcome list_above(const Scanner& rows, shortlist& list, limit keep, bar& lowest
 /// If the bar `known` is not open, the rows are wanted only for adding to earlier ones. Then rows
 /// that don't clear it may be missing, a few more may be listed, and only ties are in order.
 template <class Scanner>
-TOPN_NOINLINE bool search(const Scanner& rows, shortlist& list, limit keep, bar& known) {
-  const bool is_addition = !known.is_open();
+TOPN_NOINLINE bool search(Scanner& rows, shortlist& list, limit keep, bar& known) {
+  bool is_addition = !known.is_open();
   list.resize(0);
-  if (!is_addition && keep.mode == ties::earliest && rows.starts_sorted(keep.k)) {
-    // Input that starts in order mostly goes on so, and then its first k rows are the answer.
-    list.reserve(keep.k);
-    rows.collect(list, 0, keep.k, known);
-    known = {list[keep.k - 1], false};
+  if constexpr (!Scanner::may_lack_keys) {
+    const bar sorted = keep.mode == ties::earliest ? bar_of_sorted(rows, keep.k, known) : bar{};
+    if (!sorted.is_open()) {
+      list.reserve(room_for(rows, keep.k));
+      if (!sorted.inclusive) rows.collect(list, 0, keep.k, bar{});
+      known = sorted;
+      is_addition = false;
+    }
   }
-  if ((!known.is_open() || !rows.samples_first(keep.k)) &&
-      list_above(rows, list, keep, known, true) == outcome::listed) {
+  if (!known.is_open() && list_above(rows, list, keep, known, true) == outcome::listed) {
     return !is_addition && settle(rows, list, keep);
   }
   for (int misses = 0;; ++misses) {

@@ -5,88 +5,131 @@
 #include <topn/select/lanes.hpp>
 #include <topn/select/shortlist.hpp>
 
+#include <span>
+
 namespace topn::detail::inline TOPN_TARGET {
 
 /// The most candidates that are sorted by comparing all pairs.
 inline constexpr std::size_t few_candidates = 64;
 
-/// Neighbouring buckets are sorted together up to this size, to spread the cost of a call.
-inline constexpr std::size_t joined_candidates = 32;
+/// This many candidates and their scratch space stay in cache, and two passes tell most apart.
+inline constexpr std::size_t cached_candidates = 128 << 10;
 
 /// Each pass of the radix sort writes to at most 2¹⁰ places, whose cache lines then stay in reach.
 inline constexpr int max_digit_bits = 10;
 
 constexpr int width_of(std::uint64_t number) noexcept { return 64 - std::countl_zero(number); }
 
-/// Sorts a few candidates from `from` into `to`. Their ranks lie in [top - range, top].
-inline void sort_few(const candidate* from, candidate* to, std::size_t size, std::uint64_t top,
-                     std::uint64_t range) noexcept {
-  // The leading bits of the rank and the index make a unique 31-bit key, eight to a vector.
-  constexpr int index_bits = width_of(few_candidates - 1);
-  const int dropped = (std::max)(width_of(range) - (31 - index_bits), 0);
+/// The `bits` leading bits of a rank's distance from the best one.
+struct rank_digits {
+  std::uint64_t top;
+  int dropped;
+  int bits;
+
+  TOPN_INLINE std::size_t operator()(const candidate& item) const noexcept {
+    return static_cast<std::size_t>((top - item.rank) >> dropped);
+  }
+};
+
+/// Sorts at most `few_candidates` by their digits, of which there may be `few_bits`.
+inline constexpr int few_bits = 31 - width_of(few_candidates - 1);
+TOPN_INLINE void sort_few(candidate* items, candidate* scratch, std::size_t size,
+                          rank_digits digits) noexcept {
+  // The digits and the index make a unique key, eight to a vector.
   std::int32_t keys[few_candidates], places[few_candidates];
   std::fill_n(keys + (size - 1) / run_length * run_length, run_length, 0);
   for (std::size_t i = 0; i < size; ++i) {
-    keys[i] = ~static_cast<std::int32_t>((top - from[i].rank) >> dropped << index_bits | i);
+    keys[i] = ~static_cast<std::int32_t>(digits(items[i]) * few_candidates + i);
+    scratch[i] = items[i];
   }
   dispatch([&]<class Isa>(Isa)
                TOPN_KERNEL { count_greater<Isa, std::int32_t>({keys}, size, places); });
-  for (std::size_t i = 0; i < size; ++i) to[places[i]] = from[i];
-  if (dropped == 0) return;
-  // Ranks that differ only in the dropped bits may still be out of order.
-  for (std::size_t i = 1; i < size; ++i) {
-    for (std::size_t j = i; j > 0 && to[j].rank > to[j - 1].rank; --j) std::swap(to[j], to[j - 1]);
+  for (std::size_t i = 0; i < size; ++i) items[places[i]] = scratch[i];
+}
+
+/// One pass of a radix sort, on the low `digits.bits` of the digits.
+TOPN_NOINLINE inline void distribute(const candidate* from, candidate* to, std::size_t size,
+                                     rank_digits digits) noexcept {
+  // Loads wait for the address of an earlier store, so a few candidates take each step together.
+  constexpr std::size_t group = 8;
+  const std::size_t mask = (std::size_t{1} << digits.bits) - 1, grouped = size / group * group;
+  std::size_t ends[std::size_t{1} << max_digit_bits], at[group];
+  std::fill_n(ends, mask + 1, 0);
+  for (std::size_t i = 0; i < grouped; i += group) {
+    TOPN_UNROLL
+    for (std::size_t j = 0; j < group; ++j) at[j] = digits(from[i + j]) & mask;
+    TOPN_UNROLL
+    for (const std::size_t bucket : at) ++ends[bucket];
   }
+  for (std::size_t i = grouped; i < size; ++i) ++ends[digits(from[i]) & mask];
+  for (std::size_t b = 0, total = 0; b <= mask; ++b) total += std::exchange(ends[b], total);
+  for (std::size_t i = 0; i < grouped; i += group) {
+    TOPN_UNROLL
+    for (std::size_t j = 0; j < group; ++j) at[j] = digits(from[i + j]) & mask;
+    TOPN_UNROLL
+    for (std::size_t& bucket : at) bucket = ends[bucket]++;
+    TOPN_UNROLL
+    for (std::size_t j = 0; j < group; ++j) to[at[j]] = from[i + j];
+  }
+  for (std::size_t i = grouped; i < size; ++i) to[ends[digits(from[i]) & mask]++] = from[i];
 }
 
 /// Sorts candidates by rank, at least as far as the first `wanted` and those that tie with them.
 /// Returns how many are sorted; the others are lost.
+///
+/// They are sorted by enough leading bits to tell most apart, and then so is each run that shares
+/// those bits and is out of order.
 TOPN_NOINLINE inline std::size_t sort_by_rank(candidate* items, candidate* scratch,
                                               std::size_t size, std::size_t wanted) noexcept {
   if (size < 2) return size;
-  std::uint64_t top = items[0].rank, bottom = top;
+  std::uint64_t top = items[0].rank, bottom = top, differing = 0;
   std::size_t rises = 0;
   for (std::size_t i = 1; i < size; ++i) {
     top = (std::max)(top, items[i].rank);
     bottom = (std::min)(bottom, items[i].rank);
+    differing |= items[i].rank ^ items[i - 1].rank;
     rises += items[i].rank > items[i - 1].rank;
   }
   if (rises == size - 1) std::reverse(items, items + size);
   if (rises == size - 1 || rises == 0) return size;
-  if (size <= few_candidates) {
-    std::copy_n(items, size, scratch);
-    sort_few(scratch, items, size, top, top - bottom);
-    return size;
-  }
 
-  // One pass of a radix sort, on the leading bits in which the ranks differ.
-  const int digit_bits = (std::min)(width_of(size / 4), max_digit_bits);
-  const int shift = (std::max)(width_of(top - bottom) - digit_bits, 0);
-  const auto digit = [=](std::uint64_t rank) {
-    return static_cast<std::size_t>((top - rank) >> shift);
+  const int unused = std::countr_zero(differing), width = width_of(top - bottom);
+  const auto leading = [&](int bits) {
+    const int dropped = (std::max)(width - bits, unused);
+    return rank_digits{top, dropped, width - dropped};
   };
-  const std::size_t buckets = digit(bottom) + 1;
-  std::size_t ends[std::size_t{1} << max_digit_bits];
-  std::fill_n(ends, buckets, 0);
-  for (std::size_t i = 0; i < size; ++i) ++ends[digit(items[i].rank)];
-  for (std::size_t b = 0, total = 0; b < buckets; ++b) total += std::exchange(ends[b], total);
-  for (std::size_t i = 0; i < size; ++i) scratch[ends[digit(items[i].rank)]++] = items[i];
-
-  std::size_t done = 0;
-  for (std::size_t b = 0; b < buckets && done < wanted; ++b) {
-    const std::uint64_t skipped = std::uint64_t{b} << shift;
-    while (b + 1 < buckets && ends[b + 1] - done <= joined_candidates) ++b;
-    const std::size_t count = ends[b] - done;
-    if (count > few_candidates) {
-      std::copy_n(scratch + done, count, items + done);
-      done += sort_by_rank(items + done, scratch + done, count, wanted - done);
-    } else if (count != 0) {
-      const std::uint64_t range = (std::uint64_t{b + 1} << shift) - 1 - skipped;
-      sort_few(scratch + done, items + done, count, top - skipped, range);
-      done += count;
-    }
+  // With a hundred times as many values of the digits as candidates, few share one.
+  const int pass_bits = (std::min)((width_of(size) + 8) / 2, max_digit_bits);
+  rank_digits digits{};
+  if (size <= few_candidates) {
+    digits = leading(few_bits);
+    sort_few(items, scratch, size, digits);
+  } else if (size > cached_candidates || wanted < size / 8 || width - unused <= pass_bits) {
+    digits = leading(pass_bits);
+    distribute(items, scratch, size, digits);
+    std::copy_n(scratch, size, items);
+  } else {
+    digits = leading(2 * pass_bits);
+    const int low = digits.bits / 2;
+    distribute(items, scratch, size, {top, digits.dropped, low});
+    distribute(scratch, items, size, {top, digits.dropped + low, digits.bits - low});
   }
-  return done;
+  if (digits.dropped == unused) return size;
+
+  for (std::size_t i = 1; i < size; ++i) {
+    if (i >= wanted && digits(items[i]) != digits(items[i - 1])) return i;
+    if (items[i].rank <= items[i - 1].rank) [[likely]] {
+      continue;
+    }
+    const std::size_t shared = digits(items[i]);
+    std::size_t first = i - 1;
+    while (first != 0 && digits(items[first - 1]) == shared) --first;
+    while (i + 1 < size && digits(items[i + 1]) == shared) ++i;
+    const std::size_t end =
+        first + sort_by_rank(items + first, scratch, i + 1 - first, wanted - first);
+    if (end <= i) return end;
+  }
+  return size;
 }
 
 /// A merge sort by `before(a, b)`. It takes a linear number of comparisons on sorted and reversed
@@ -108,6 +151,28 @@ void merge_sort(candidate* items, candidate* scratch, std::size_t size, const Be
     }
   }
   std::copy(left, left_end, items);
+}
+
+/// Up to this many are sorted by insertion, which mispredicts one branch for each.
+inline constexpr std::size_t inserted_candidates = 16;
+
+/// Sorts by `before(a, b)`, at least as far as the first `wanted`. Returns how many are sorted; the
+/// others are lost.
+template <class Before>
+std::size_t sort_by(std::span<candidate> items, candidate* scratch, std::size_t wanted,
+                    const Before& before) {
+  if ((std::min)(wanted, items.size()) > inserted_candidates) {
+    merge_sort(items.data(), scratch, items.size(), before);
+    return items.size();
+  }
+  std::size_t sorted = 0;
+  for (const candidate next : items) {
+    if (sorted == wanted && !before(next, items[wanted - 1])) continue;
+    std::size_t hole = sorted < wanted ? sorted++ : wanted - 1;
+    for (; hole != 0 && before(next, items[hole - 1]); --hole) items[hole] = items[hole - 1];
+    items[hole] = next;
+  }
+  return sorted;
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -34,6 +34,39 @@ TOPN_AVX2 inline std::uint32_t top_bits(avx2_isa /*isa*/, const Raw& lanes) noex
   }
 }
 
+/// Keeps a vector in a register. GCC would read it from memory again for each use.
+template <class Raw>
+TOPN_AVX2 inline void hold(avx2_isa /*isa*/, Raw& lanes) noexcept {
+  asm("" : "+x"(lanes));
+}
+
+/// Makes one mask of two, with lanes of half the width. Only `narrowed_bits` knows their order.
+template <class Raw>
+TOPN_AVX2 inline void narrow(avx2_isa /*isa*/, Raw& first, const Raw& second) noexcept {
+  using shorts [[gnu::vector_size(32)]] = short;
+  first = reinterpret_cast<Raw>(__builtin_ia32_packsswb256(reinterpret_cast<shorts>(first),
+                                                           reinterpret_cast<shorts>(second)));
+}
+
+/// A bit for each lane of the masks that were narrowed to these bytes.
+template <class Raw>
+TOPN_AVX2 inline std::uint32_t narrowed_bits(avx2_isa isa, const Raw& lanes) noexcept {
+  using bytes [[gnu::vector_size(32)]] = char;
+  using words [[gnu::vector_size(32)]] = long long;
+  auto mask = reinterpret_cast<bytes>(lanes);
+  // Each half of the register was narrowed by itself, so the halves are interleaved: by words, and
+  // then by the bytes that are left of half a mask.
+  if constexpr (sizeof(lanes[0]) > 1) {
+    mask = reinterpret_cast<bytes>(__builtin_ia32_permdi256(reinterpret_cast<words>(mask), 0xD8));
+  }
+  if constexpr (sizeof(lanes[0]) > 2) {
+    constexpr long long low = sizeof(lanes[0]) == 4 ? 0x0B0A'0908'0302'0100 : 0x0B0A'0302'0908'0100;
+    constexpr long long high = low + 0x0404'0404'0404'0404;
+    mask = __builtin_ia32_pshufb256(mask, reinterpret_cast<bytes>(words{low, high, low, high}));
+  }
+  return top_bits(isa, mask);
+}
+
 /// Replaces each floating lane of `kept` that `given` exceeds (or, if not `Greatest`, is below).
 /// In assembly, because -ffast-math may swap a builtin's operands, and with them what NaN does.
 template <bool Greatest, class Raw>

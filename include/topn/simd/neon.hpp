@@ -38,6 +38,33 @@ TOPN_INLINE std::uint32_t top_bits(neon_isa /*isa*/, const Raw& lanes) noexcept 
   return static_cast<std::uint32_t>(sum[0]);
 }
 
+/// Makes one mask of two, with lanes of half the width.
+template <class Raw>
+TOPN_INLINE void narrow(neon_isa /*isa*/, Raw& first, const Raw& second) noexcept {
+  asm("uzp1 %0.16b, %0.16b, %1.16b" : "+w"(first) : "w"(second));
+}
+
+/// A bit for each lane of the masks that were narrowed to these bytes.
+template <class Raw>
+TOPN_INLINE std::uint32_t narrowed_bits(neon_isa isa, const Raw& lanes) noexcept {
+  using bytes [[gnu::vector_size(16)]] = std::uint8_t;
+  return top_bits(isa, reinterpret_cast<bytes>(lanes));
+}
+
+/// Replaces each floating lane of `kept` that `given` exceeds (or, if not `Greatest`, is below).
+/// In assembly, because -ffast-math may choose an instruction that lets NaN in.
+template <bool Greatest, class Raw>
+TOPN_INLINE void keep_extreme(neon_isa /*isa*/, Raw& kept, const Raw& given) noexcept {
+  const Raw high = Greatest ? given : kept, low = Greatest ? kept : given;
+  Raw beaten;
+  if constexpr (sizeof(kept[0]) == 4) {
+    asm("fcmgt %0.4s, %1.4s, %2.4s" : "=w"(beaten) : "w"(high), "w"(low));
+  } else {
+    asm("fcmgt %0.2d, %1.2d, %2.2d" : "=w"(beaten) : "w"(high), "w"(low));
+  }
+  asm("bit %0.16b, %1.16b, %2.16b" : "+w"(kept) : "w"(given), "w"(beaten));
+}
+
 }  // namespace topn::detail::inline TOPN_TARGET
 
 #endif

@@ -44,6 +44,13 @@ struct vec {
     return {loaded};
   }
 
+  /// The same for a vector that is used more than once.
+  TOPN_INLINE static vec load_once(const void* from) noexcept {
+    raw_type loaded = load(from).raw;
+    if constexpr (std::same_as<Isa, avx2_isa>) hold(Isa{}, loaded);
+    return {loaded};
+  }
+
   /// `value` in every lane.
   TOPN_INLINE static vec splat(T value) noexcept {
     if constexpr (is_scalar) {
@@ -111,7 +118,7 @@ struct vec {
     return (*this & yes) | (~*this & no);
   }
 
-  /// Replaces each lane that `given` exceeds. Only AVX2 is sure to pass over NaN under all flags.
+  /// Replaces each lane that `given` exceeds. Under -ffast-math, a scalar may let NaN in.
   TOPN_INLINE void keep_max(const vec& given) noexcept { keep<true>(given); }
 
   /// Replaces each lane that `given` is below.
@@ -123,7 +130,7 @@ struct vec {
     // Copies, as a reference to a member would keep the whole object in memory.
     raw_type kept = raw;
     const raw_type other = given.raw;
-    if constexpr (std::same_as<Isa, avx2_isa> && std::floating_point<T>) {
+    if constexpr (!is_scalar && std::floating_point<T>) {
       keep_extreme<Greatest>(Isa{}, kept, other);
     } else if constexpr (Greatest) {
       kept = other > kept ? other : kept;
@@ -142,19 +149,37 @@ struct vec {
   }
 };
 
+/// The masks that `test` gives for `Count` vectors in memory, narrowed to one.
+template <class V, class Isa, std::size_t Count, class Test>
+TOPN_INLINE auto narrowed(const char* data, const Test& test) noexcept {
+  if constexpr (Count == 1) {
+    return test(V::load(data));
+  } else {
+    auto first = narrowed<V, Isa, Count / 2>(data, test);
+    auto raw = first.raw;
+    const auto second = narrowed<V, Isa, Count / 2>(data + Count / 2 * sizeof(V), test).raw;
+    narrow(Isa{}, raw, second);
+    return decltype(first){raw};
+  }
+}
+
 /// A bit for each of the 64 values of type `T` at `data`, set where `test(vector)` sets the lane.
 template <class T, class Isa, class Test>
 TOPN_INLINE std::uint64_t bits_of_64(const void* data, const Test& test) noexcept {
   using V = vec<T, Isa>;
-  const auto bits_at = [&](std::size_t i) TOPN_KERNEL {
-    return std::uint64_t{test(V::load(static_cast<const char*>(data) + i * sizeof(T))).bits()} << i;
-  };
+  const auto* const bytes = static_cast<const char*>(data);
   std::uint64_t bits = 0;
   if constexpr (V::is_scalar) {
-    for (std::size_t i = 0; i < 64; ++i) bits |= bits_at(i);
+    for (std::size_t i = 0; i < 64; ++i) {
+      bits |= std::uint64_t{test(V::load(bytes + i * sizeof(T))).bits()} << i;
+    }
   } else {
+    // Taking bits out of a register is slow, so it is first filled with a byte for each value.
     TOPN_UNROLL
-    for (std::size_t i = 0; i < 64; i += V::lanes) bits |= bits_at(i);
+    for (std::size_t i = 0; i < 64; i += Isa::vector_bytes) {
+      const auto mask = narrowed<V, Isa, sizeof(T)>(bytes + i * sizeof(T), test).raw;
+      bits |= std::uint64_t{narrowed_bits(Isa{}, mask)} << i;
+    }
   }
   return bits;
 }
