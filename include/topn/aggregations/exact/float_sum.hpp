@@ -13,6 +13,13 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
+TOPN_COLD inline std::uint64_t subnormal_as_double_bits(std::uint32_t magnitude,
+                                                        bool negative) noexcept {
+  constexpr int least_float_place = place_of_one - 149;
+  return std::bit_cast<std::uint64_t>(
+      nearest_double({{magnitude, 0}, least_float_place, negative}));
+}
+
 /// The bits of the equal double. A conversion would flush a subnormal under -ffast-math.
 template <ieee_float T>
 TOPN_INLINE std::uint64_t double_bits(const T& value) noexcept {
@@ -20,9 +27,7 @@ TOPN_INLINE std::uint64_t double_bits(const T& value) noexcept {
     const auto bits = std::bit_cast<std::uint32_t>(value);
     const std::uint32_t magnitude = bits & ~sign_bit<float>;
     if (magnitude - 1 < 0x7F'FFFF) [[unlikely]] {
-      constexpr int least_float_place = place_of_one - 149;
-      return std::bit_cast<std::uint64_t>(
-          nearest_double({{magnitude, 0}, least_float_place, bits != magnitude}));
+      return subnormal_as_double_bits(magnitude, bits != magnitude);
     }
   }
   return std::bit_cast<std::uint64_t>(static_cast<double>(value));

@@ -35,14 +35,14 @@ struct scaled {
   }
 
   /// The same non-zero number with its top bit at bit 127.
-  [[nodiscard]] constexpr scaled normalised() const noexcept {
+  [[nodiscard]] TOPN_INLINE constexpr scaled normalised() const noexcept {
     const int spare = 128 - magnitude.width();
     return {magnitude << spare, place - spare, negative, inexact};
   }
 };
 
 /// `value / count`, with enough bits to round correctly. An inexact `value` must be normalised.
-constexpr scaled quotient(scaled value, std::uint64_t count) noexcept {
+TOPN_INLINE constexpr scaled quotient(scaled value, std::uint64_t count) noexcept {
   if (value.magnitude.is_zero()) return value;
   value = value.normalised();
   const uint128 whole = divide(value.magnitude, count);
@@ -52,7 +52,7 @@ constexpr scaled quotient(scaled value, std::uint64_t count) noexcept {
 }
 
 /// The nearest double, ties to even. Zero is +0.0.
-constexpr double nearest_double(scaled value) noexcept {
+TOPN_INLINE constexpr double nearest_double(scaled value) noexcept {
   if (value.magnitude.is_zero()) return 0.0;
   value = value.normalised();
   const std::uint64_t top = value.magnitude.high;
