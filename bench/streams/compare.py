@@ -61,9 +61,10 @@ def frequent_section(programs: Path) -> str:
 `aggregate(keys, frequent(capacity))` on one thread, over {ROWS:,} rows drawn from 100 million keys
 with a power law of the given skew. Strings have 6 to 20 letters. The sketch is the design of Apache
 DataSketches' frequent items (Misra–Gries, purged by a sampled median), written for this comparison
-on `boost::unordered_flat_map`; it is not their code. Our capacity is chosen to fit the sketch's
-memory, and both list that many keys. The gap is `upper - lower`. DuckDB runs `approx_top_k` on a
-table in memory, with as many counters as our capacity, over the first {DUCKDB_ROWS:,} rows;
+on `boost::unordered_flat_map`; it is not their code. Our capacity is chosen to fit the memory
+that the sketch holds at the end of that stream, and both list that many keys. The gap is
+`upper - lower`. DuckDB runs `approx_top_k` on a table in memory, with as many counters as our
+capacity, over the first {DUCKDB_ROWS:,} rows;
 it is left out at the larger capacity, where it can take minutes.
 
 {table(header, rows)}
@@ -85,15 +86,35 @@ queues on `std::deque`:
 """
 
 
+def everyday_section(programs: Path) -> str:
+    rows = []
+    for name, length, *times in figures(programs / "bench_everyday_windows"):
+        pairs = zip(map(float, times[::2]), map(float, times[1::2]), strict=True)
+        cells = [f"{theirs / ours:.2f} ({ours:,.0f} ns)" for ours, theirs in pairs]
+        rows.append([name, f"{int(length):,}", *cells])
+    header = ["Aggregation", "Window", "By rows, every row", "By rows, now and then"]
+    header += ["By time, every row", "By time, now and then"]
+    return f"""
+How many times faster a window is than the obvious code on the standard library, both at `-O2`, and
+our time for a row. A result is taken after every row, or after every 1,000. That code keeps a
+`std::deque` beside a running total, a `std::multiset` or a `std::unordered_map`, or is a monotonic
+queue. Its floating sums drift, and its groups come in no order. Rows are 0 to 2 ticks apart.
+
+{table(header, rows)}
+"""
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with TOPN_BUILD_BENCH=ON")
     programs = parser.parse_args().build.resolve() / "bench" / "streams"
     footer = (
-        f"\nRatios of medians; peers are built with `-O3 -march=native`. {machine()}.\n"
+        f"\nRatios of medians. {machine()}.\n"
+        "The peers of the first two tables are built with `-O3 -march=native`.\n"
         "Command: `bench/streams/compare.py BUILD`."
     )
-    replace_section("streams", frequent_section(programs) + window_section(programs) + footer)
+    sections = frequent_section(programs) + window_section(programs) + everyday_section(programs)
+    replace_section("streams", sections + footer)
 
 
 if __name__ == "__main__":

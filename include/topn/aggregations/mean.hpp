@@ -47,9 +47,12 @@ struct mean_t {
     return typename Total::mean_type(state.total.exact.rounded(state.count));
   }
 
-  template <class Row, detail::subtractable Total = detail::total_t<Value, Row>>
-  TOPN_ENTRY [[nodiscard]] static auto queue() {
-    return detail::total_queue<detail::mean_state<Total>, Total, detail::key_t<Value, Row>>();
+  template <class Row>
+  TOPN_ENTRY
+  [[nodiscard]] static detail::total_queue<detail::mean_state<detail::total_t<Value, Row>>,
+                                           detail::key_t<Value, Row>>
+  queue() {
+    return {};
   }
 
   template <class Row>

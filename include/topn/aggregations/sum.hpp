@@ -38,9 +38,11 @@ struct sum_t {
     }
   }
 
-  template <class Row, detail::subtractable Total = detail::total_t<Value, Row>>
-  TOPN_ENTRY [[nodiscard]] static auto queue() {
-    return detail::total_queue<Total, Total, detail::key_t<Value, Row>>();
+  template <class Row>
+  TOPN_ENTRY
+  [[nodiscard]] static detail::total_queue<detail::total_t<Value, Row>, detail::key_t<Value, Row>>
+  queue() {
+    return {};
   }
 
   template <class Row>

@@ -170,7 +170,7 @@ class time_window : public detail::basic_window<time_window<Row, TimeKey, Agg>, 
   tick now_ = no_time;
 };
 
-/// A window over the latest `n` rows. Its memory is O(rows in it). `add` costs amortised O(1) for
+/// A window over the latest `n` rows. Its memory is O(n). `add` costs amortised O(1) for
 /// the extremes, sums and counts, also by group, and at most O(log n) merges or additions for any
 /// aggregation. Throws if `n` is negative.
 template <class Row, class Count, aggregation<Row> Agg>

@@ -20,12 +20,6 @@ struct integer_sum {
     }
   }
 
-  TOPN_INLINE void subtract(std::integral auto value) noexcept {
-    integer_sum term;
-    term.add(value);
-    total = total + -term.total;
-  }
-
   void merge(const integer_sum& later) {
     const uint128 sum = total + later.total;
     if (overflowed(total, later.total, sum)) fail<sum_overflow>("a sum does not fit in 128 bits");
