@@ -86,8 +86,9 @@ class frequent_summary {
     std::uint32_t waiting[block_rows];
     std::size_t waiting_count = 0;
     for_each_in_order(rows, [&](std::uint32_t row) {
-      if (add_excess(key_at(row), weight_at(row)) == excess_.no_room)
+      if (add_excess(key_at(row), weight_at(row)) == excess_.no_room) {
         waiting[waiting_count++] = row;
+      }
     });
     if (excess_.is_full()) purge();
     for (const std::uint32_t row : row_list(waiting, waiting_count)) {

@@ -31,8 +31,9 @@ class top_queue {
     const auto is_ahead = [&](const Kept& listed) {
       return !before(top, back_.rows.back(), listed);
     };
-    if (back_.admits(top, back_.rows.back(), is_ahead))
+    if (back_.admits(top, back_.rows.back(), is_ahead)) {
       back_.list(top, back_.rows.size() - 1, is_ahead);
+    }
   }
 
   TOPN_INLINE void pop(const Top& top) {
@@ -119,8 +120,9 @@ class top_queue {
       const auto is_ahead = [&](const Kept& listed) {
         return before(top, listed, front_.rows[row]);
       };
-      if (front_.admits(top, front_.rows[row], is_ahead))
+      if (front_.admits(top, front_.rows[row], is_ahead)) {
         log_.push_back(front_.list(top, row, is_ahead));
+      }
     }
   }
 
