@@ -95,6 +95,17 @@ TEST_CASE("a row of totals under numbered rows is never a record") {
          {"7,5\ntotal,6\n", "7=5 total=6"}});
 }
 
+TEST_CASE("a last row of totals among text is known by adding up") {
+  std::string longer;
+  for (int i = 0; i < 30'000; ++i) longer += "word,2\n";
+  longer += "Total,60000\n,\n";
+  check({{"a,5\nb,6\nTotal,11\n", ":3: this is a row of totals"},
+         {"term,n\n\na,5\nb,6\nTotal,11", "a=5 b=6", {.skip_bad = true}},
+         {longer, ":30001: this is a row of totals"},
+         {"a,5\nb,6\ntotal,12\n", "a=5 b=6 total=12"},
+         {"a,5\ntotal,5\n", "a=5 total=5"}});
+}
+
 TEST_CASE("text passes through as bytes") {
   check({{"\"x,\n\"\"y\"\"\",1\n", "x,\n\"y\"=1"},
          {"\" padded \",1\n", " padded =1"},

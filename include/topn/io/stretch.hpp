@@ -33,6 +33,7 @@ class stretch {
         job_{asked, shape_, file.label} {
     if (first_cut == 0) lines_ = count_line_ends(buffer_.text().substr(0, shape_.data_offset));
     watches_totals_ = shows_totals(shape_, buffer_.text().substr(shape_.data_offset));
+    if (file.is_stream() && buffer_.is_last()) whole_stream_ = buffer_.text();
     stop_ = file.is_stream() ? UINT64_MAX : boundary(last_cut);
     begin_ = boundary(first_cut);
     lines_from_ = first_cut == 0 ? 0 : begin_;
@@ -70,7 +71,7 @@ class stretch {
     std::vector<std::uint32_t>& doubtful = job_.doubtful;
     doubtful.clear();
     rows.convert_block(job_, block_);
-    if (watches_totals_) {
+    if (watches_totals_ || is_in_footer(block_.offset_of(block_.rows()))) {
       const std::string_view text = buffer_.text();
       for (std::uint32_t row = 0; row < block_.rows(); ++row) {
         if (may_be_totals({text.data() + block_.offset_of(row), 2})) doubtful.push_back(row);
@@ -89,7 +90,7 @@ class stretch {
       next = row + 1;
       const std::size_t at = block_.offset_of(row);
       record_splitter(buffer_.text().substr(at), true, shape_.separator).split(record_);
-      if (is_row(convert(rows, kept), at, tally)) ++kept;
+      if (is_row(convert(rows, kept, at), at, tally)) ++kept;
     }
     keep_until(block_.rows());
     lines_ += block_.lines();
@@ -105,7 +106,7 @@ class stretch {
     while (status != record_status::needs_more) {
       if (status != record_status::complete) {
         pass_over(status, tally);
-      } else if (is_row(convert(rows, kept), 0, tally)) {
+      } else if (is_row(convert(rows, kept, 0), 0, tally)) {
         ++kept;
       }
       const bool has_quotes = std::ranges::any_of(record_.fields, &field_text::is_quoted);
@@ -118,8 +119,35 @@ class stretch {
     return kept;
   }
 
-  verdict convert(row_sink& rows, std::size_t row) {
-    if (!watches_totals_ || !is_totals(record_)) return rows.convert(job_, record_, row);
+  /// Whether `at` bytes into the buffer is near the end of a file that can be read again.
+  [[nodiscard]] bool is_in_footer(std::size_t at) const noexcept {
+    if (file_.is_stream() && whole_stream_.empty()) return false;
+    return offset() + at + max_footer_bytes >=
+           (file_.is_stream() ? whole_stream_.size() : file_.size);
+  }
+
+  /// Whether the record `at` bytes into the buffer states the total of all above it.
+  TOPN_COLD bool adds_up(std::size_t at) const {
+    column_total total(job_.asked, shape_);
+    std::optional<text_buffer> again;
+    if (!file_.is_stream()) again.emplace(file_, max_line_bytes_);
+    record row;
+    for (std::uint64_t next = shape_.data_offset; next < offset() + at; next += row.size) {
+      if (again) again->seek(next);
+      const record_status status =
+          again ? read_record(*again, shape_.separator, max_line_bytes_, row)
+                : split_record(whole_stream_.substr(static_cast<std::size_t>(next)), true,
+                               shape_.separator, max_line_bytes_, row);
+      if (status != record_status::complete || !total.add(row)) return false;
+    }
+    return total.is_stated_by(record_);
+  }
+
+  /// Converts the record `at` bytes into the buffer.
+  verdict convert(row_sink& rows, std::size_t row, std::size_t at) {
+    const bool is_suspect =
+        (watches_totals_ || is_in_footer(at + record_.size)) && is_totals(record_);
+    if (!is_suspect || (!watches_totals_ && !adds_up(at))) return rows.convert(job_, record_, row);
     job_.fault = "this is a row of totals, not a record: " + excerpt(record_.line);
     return verdict::malformed;
   }
@@ -159,6 +187,7 @@ class stretch {
   conversion job_;
   text_block block_;
   record record_;
+  std::string_view whole_stream_;  // If the sample took it all, so that the buffer no longer moves.
   bool watches_totals_ = false;
   std::uint64_t begin_ = 0;
   std::uint64_t stop_ = 0;

@@ -2,8 +2,11 @@
 
 // A spreadsheet's row of totals has the types of a record, and would pass for the greatest one. It
 // is known by its label, in a first column that otherwise holds numbers and that no member reads.
+// Among other text the label may be a record's own, so there the row must also add up.
 
 #include <topn/io/layout.hpp>
+
+#include <cstdlib>
 
 namespace topn::detail::inline TOPN_TARGET::files {
 
@@ -31,5 +34,51 @@ inline bool is_totals(const record& row) {
   return label == "total" || label == "totals" || label == "grand total" || label == "subtotal" ||
          label == "sum";
 }
+
+/// A total stands within this many bytes of the end of its file, empty rows and all.
+inline constexpr std::uint64_t max_footer_bytes = 256;
+
+/// Adds up the column of the first member that is a number.
+class column_total {
+ public:
+  column_total(const request& asked, const layout& shape) : shape_(shape) {
+    for (std::size_t member = asked.members.size(); member-- > 0;) {
+      if (asked.members[member].kind == member_kind::number) column_ = shape.columns[member];
+    }
+  }
+
+  /// False once there are more rows than a spreadsheet has.
+  bool add(record& row) {
+    if (const std::optional<double> number = number_in(row)) {
+      sum_ += *number;
+      ++numbers_;
+    }
+    return ++rows_ < max_rows;
+  }
+
+  [[nodiscard]] bool is_stated_by(record row) const {
+    const std::optional<double> stated = number_in(row);
+    return stated && numbers_ >= 2 && std::abs(*stated - sum_) < tolerance * std::abs(sum_);
+  }
+
+ private:
+  static constexpr std::size_t max_rows = std::size_t{1} << 20;
+  /// More than that many additions can lose by rounding.
+  static constexpr double tolerance = 1e-9;
+
+  std::optional<double> number_in(record& row) const {
+    if (!shape_.arrange(row) || column_ >= row.fields.size()) return std::nullopt;
+    const std::string_view text = trimmed(row.fields[column_].content());
+    double number = 0;
+    return parse_number(text, shape_.style, number) == reading::ok ? std::optional(number)
+                                                                   : std::nullopt;
+  }
+
+  const layout& shape_;
+  std::size_t column_ = nowhere;
+  std::size_t rows_ = 0;
+  std::size_t numbers_ = 0;
+  double sum_ = 0;
+};
 
 }  // namespace topn::detail::inline TOPN_TARGET::files
