@@ -128,13 +128,14 @@ TEST_CASE("a key that hid in the tail keeps a true upper bound once it is counte
   auto acc = topn::make_accumulator<weighted>(by_weight(8));
   std::map<std::string, std::uint64_t> truth;
   for (int i = 0; i < 20'000; ++i) {
-    const weighted row{std::to_string(random.below(1 + random.below(400))), 1 + random.below(3)};
+    const weighted row{std::to_string(random.below(1 + random.below(400))),
+                       1 + random.below(1U << random.below(16))};
     acc.add(row);
     truth[row.first] += static_cast<std::uint64_t>(row.second);
     if (i % 50 != 0) continue;
     auto probed = acc;
-    probed.add({row.first, 1'000'000});
-    CHECK(probed.result()[0].upper >= truth[row.first] + 1'000'000);
+    probed.add({row.first, 1'000'000'000});
+    CHECK(probed.result()[0].upper >= truth[row.first] + 1'000'000'000);
   }
 }
 
@@ -191,6 +192,21 @@ TEST_CASE("frequent runs inside group_by, on floating weights that may be missin
   CHECK(acc.find(1) == hitters{{8, 2, 2}, {7, 0.75, 0.75}});
   CHECK(acc.find(2) == hitters{});
   CHECK(acc.find(3)->front() == hitters::value_type{0, 250, 250});
+  // As above, a key that hid in the tail takes the lead. These weights add up without rounding.
+  rng random(3);
+  auto tail = acc.fresh();
+  std::map<int, double> truth;
+  for (int i = 0; i < 10'000; ++i) {
+    const auto key = static_cast<int>(random.below(1 + random.below(400)));
+    const double weight = static_cast<double>(random.below(1U << random.below(16))) / 0x1p30;
+    tail.add_range(std::vector<row>{{0, key, weight}});
+    truth[key] += weight;
+    if (i % 25 != 0) continue;
+    auto probed = tail;
+    probed.add({0, key, 1});
+    const hitters::value_type first = probed.find(0)->front();
+    CHECK((first.lower <= truth[key] + 1 && truth[key] + 1 <= first.upper));
+  }
   for (const double bad : {-0.5, HUGE_VAL, std::nan("")}) {
     CHECK_THROWS_AS(acc.fresh().add({1, 1, bad}), topn::error);
   }

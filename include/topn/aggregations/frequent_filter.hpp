@@ -10,19 +10,27 @@
 #include <topn/aggregations/frequent_rows.hpp>
 #include <topn/core/memory.hpp>
 
+#include <bit>
 #include <limits>
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// `Room` is an unsigned type. Less room than there really is does no harm, so it saturates.
-template <class Room>
+/// `Room` is an unsigned type; one byte means that every row weighs 1. Less room than there really
+/// is does no harm, so it saturates, and weights round up to whole units of it while gains round
+/// down.
+template <class Weight, class Room>
 class tail_filter {
  public:
   /// Until it has cells, every row gets through.
   [[nodiscard]] bool is_active() const noexcept { return !rooms_.empty(); }
 
-  /// Makes about `bytes` of cells, with no room.
-  void activate(std::size_t bytes) {
+  /// Makes about `bytes` of cells, with no room, in units that suit a floor which rises by `rise`.
+  void activate(std::size_t bytes, Weight rise) {
+    if constexpr (std::floating_point<Weight>) {
+      scale_ = (1 << rise_bits) / (std::max)(rise, least_rise);
+    } else {
+      scale_ = static_cast<Weight>(std::bit_width(rise >> rise_bits));
+    }
     const std::size_t cells = (std::min)(bytes / sizeof(Room), max_cells);
     rooms_.assign((cells / stride + 1) * stride, 0);
   }
@@ -34,8 +42,8 @@ class tail_filter {
   }
 
   /// Takes a row's weight if it fits. If not, its key must get a counter.
-  TOPN_INLINE bool absorb(std::uint32_t cell, std::uint64_t weight) noexcept {
-    return use_room(rooms_[cell], weight);
+  TOPN_INLINE bool absorb(std::uint32_t cell, Weight weight) noexcept {
+    return use_room(rooms_[cell], units_above(weight, scale_));
   }
 
   /// `absorb` for the listed rows of a block, with no branch. Returns those that got through,
@@ -44,6 +52,7 @@ class tail_filter {
   TOPN_NOINLINE row_list absorb_rows(row_list rows, std::uint32_t* rest, CellAt cell_at,
                                      WeightAt weight_at) {
     Room* const rooms = rooms_.data();
+    const Weight scale = scale_;
     std::uint32_t cells[block_rows];
     const auto fetch = ahead(2, rows, [&](std::size_t i) TOPN_INLINE_LAMBDA {
       cells[i] = cell_at(rows[i]);
@@ -51,13 +60,13 @@ class tail_filter {
     });
     return sift(rows, rest, [&](std::size_t i, std::size_t row) TOPN_INLINE_LAMBDA {
       fetch(i);
-      return use_room(rooms[cells[i]], weight_at(row));
+      return use_room(rooms[cells[i]], units_above(weight_at(row), scale));
     });
   }
 
   /// The floor has risen, so every cell gains that much room.
-  void raise(std::uint64_t rise) noexcept {
-    const Room gain = saturated(rise);
+  void raise(Weight rise) noexcept {
+    const Room gain = static_cast<Room>(units_below(rise, scale_));
     const auto fullest = static_cast<Room>(most - gain);
     for (Room *next = rooms_.data(), *end = next + rooms_.size(); next != end; next += stride) {
       for (std::size_t i = 0; i < stride; ++i) {
@@ -67,9 +76,8 @@ class tail_filter {
   }
 
   /// One of the cell's keys may be within `room` of the floor.
-  TOPN_INLINE void limit(std::uint32_t cell, std::uint64_t room) noexcept {
-    const Room had = rooms_[cell];
-    rooms_[cell] = room < had ? static_cast<Room>(room) : had;
+  TOPN_INLINE void limit(std::uint32_t cell, Weight room) noexcept {
+    rooms_[cell] = (std::min)(rooms_[cell], static_cast<Room>(units_below(room, scale_)));
   }
 
  private:
@@ -78,8 +86,29 @@ class tail_filter {
   /// Cells come in runs of a fixed length, which compilers turn into vector code even at -O2.
   static constexpr std::size_t stride = 16 / sizeof(Room);
 
-  static Room saturated(std::uint64_t room) noexcept {
-    return room < most ? static_cast<Room>(room) : most;
+  /// The first rise is about this many bits of units. Rounding then wastes little, and a cell can
+  /// still hold many rises.
+  static constexpr int rise_bits = 10;
+  /// Keeps a floating scale finite.
+  static constexpr double least_rise = 1e-300;
+
+  /// The whole units in a weight, or `most`.
+  TOPN_INLINE static std::uint64_t units_below(Weight weight,
+                                               [[maybe_unused]] Weight scale) noexcept {
+    if constexpr (std::floating_point<Weight>) {
+      return static_cast<std::uint32_t>((std::min<Weight>)(weight * scale, most));
+    } else {
+      return (std::min<std::uint64_t>)(sizeof(Room) == 1 ? weight : weight >> scale, most);
+    }
+  }
+
+  /// Units that cover a weight, or more than any cell holds.
+  TOPN_INLINE static std::uint64_t units_above(Weight weight, Weight scale) noexcept {
+    if constexpr (std::floating_point<Weight>) {
+      return units_below(weight, scale) + 1;
+    } else {
+      return weight == 0 ? 0 : units_below(weight - 1, scale) + 1;
+    }
   }
 
   TOPN_INLINE static bool use_room(Room& room, std::uint64_t weight) noexcept {
@@ -90,6 +119,7 @@ class tail_filter {
   }
 
   large_vector<Room> rooms_;
+  Weight scale_ = 0;  // From a weight to units: a factor if it is floating, or else a shift.
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -74,11 +74,9 @@ class frequent_summary {
       return given_key_at(row);
     };
     row_list rows = excess_.count_in_front(all_rows, rest, key_at, weight_at);
-    if constexpr (is_whole) {
-      const auto cell_at = [this, key_at](std::size_t row)
-                               TOPN_INLINE_LAMBDA { return cell_of(key_at(row)); };
-      if (filter_.is_active()) rows = filter_.absorb_rows(rows, rest, cell_at, weight_at);
-    }
+    const auto cell_at = [this, key_at](std::size_t row)
+                             TOPN_INLINE_LAMBDA { return cell_of(key_at(row)); };
+    if (filter_.is_active()) rows = filter_.absorb_rows(rows, rest, cell_at, weight_at);
     rows = excess_.count_by_index(rows, rest, key_at, weight_at);
 
     // Which of the counted keys are among these rows depends on the table's seed. A purge waits
@@ -155,8 +153,7 @@ class frequent_summary {
   }
 
  private:
-  /// Rounding would make the filter's sums fall short, so floating weights go without it. They
-  /// also keep their order.
+  /// Floating weights must keep their order, or the table's seed would show in their rounding.
   static constexpr bool is_whole = std::integral<Weight>;
   /// A purge has fixed costs, which this many new counters repay.
   static constexpr std::size_t min_spare_counters = 64;
@@ -180,11 +177,8 @@ class frequent_summary {
     return filter_.cell_of(cheap_hash<Key>(key_form<Key>::prepare(key, seed)));
   }
 
-  TOPN_INLINE bool absorbs([[maybe_unused]] const auto& key, [[maybe_unused]] Weight weight) {
-    if constexpr (is_whole) {
-      return filter_.is_active() && filter_.absorb(cell_of(key), weight);
-    }
-    return false;
+  TOPN_INLINE bool absorbs(const auto& key, Weight weight) {
+    return filter_.is_active() && filter_.absorb(cell_of(key), weight);
   }
 
   /// Adds to a key's counter, which it gets if it has none and there is room. Returns its id.
@@ -228,7 +222,7 @@ class frequent_summary {
     const Weight rise =
         excess_at_rank(excess, capacity_ + (limit_ - capacity_) / spares_per_survivor);
     floor_ += rise;
-    if constexpr (is_whole) raise_filter(rise, excess);
+    raise_filter(rise, excess);
     std::vector<group_id> kept(size());
     std::size_t count = 0;
     for (group_id id = 0; id < size(); ++id) {
@@ -239,15 +233,15 @@ class frequent_summary {
     deducted_.resize((std::max)(deducted_.size(), count));
     for (group_id id = 0; id < count; ++id) {
       deducted_[id] = deducted(kept[id]) + rise;
-      if constexpr (is_whole) cells_[id] = cells_[kept[id]];
+      cells_[id] = cells_[kept[id]];
     }
     deducted_.resize(count);
-    cells_.resize(is_whole ? count : 0);
+    cells_.resize(count);
   }
 
   void raise_filter(Weight rise, std::span<const Weight> excess) {
     if (!filter_.is_active()) {
-      filter_.activate(limit_ * filter_bytes_per_counter);
+      filter_.activate(limit_ * filter_bytes_per_counter, rise);
       cells_.resize(size());
       for (group_id id = 0; id < size(); ++id) cells_[id] = cell_of(key(id));
     }
@@ -277,7 +271,7 @@ class frequent_summary {
   counter_table<Key, Weight> excess_;
   large_vector<Weight> deducted_;      // What purges have taken from each excess; 0 past the end.
   large_vector<std::uint32_t> cells_;  // Each key's cell in the filter, while that is active.
-  tail_filter<Room> filter_;
+  tail_filter<Weight, Room> filter_;
   Weight floor_ = 0;
   Weight total_ = 0;
 };
