@@ -144,6 +144,9 @@ TEST_CASE("no value of a type is special") {
   CHECK(aggregate(ints{INT32_MIN, -4, 6}, top(SIZE_MAX)) == ints{6, -4, INT32_MIN});
   std::vector<bool> flags(100);
   flags[70] = true;
+  auto raised = make_accumulator<bool>(top(2));
+  for (const bool flag : {false, false, true}) raised.add(flag);
+  CHECK(raised.result() == std::vector{true, false});
   CHECK(aggregate(flags, top(20)) ==
         stable_sorted(first(20, std::vector(flags.begin() + 60, flags.end())), std::greater<>()));
 }

@@ -95,7 +95,9 @@ concept picks_second = instance_of<Row, std::pair> && std::same_as<Key, decltype
 /// key may likewise come in its owned form.
 template <class Row, class Key, class Given>
 TOPN_INLINE constexpr decltype(auto) project_as(const Key& key, const Given& row) {
-  if constexpr (std::same_as<Row, Given> || is_proxy<Given> || structural<Key>) {
+  // A const std::vector<bool> of libc++ gives a stand-in, which has to become a bool first.
+  if constexpr (std::same_as<Row, Given> || is_proxy<Given> ||
+                (structural<Key> && !std::same_as<Row, bool>)) {
     return project(key, row);
   } else if constexpr (picks_second<Key, Row>) {
     return project(&Given::second, row);  // A map's value, without a copy of its key.
