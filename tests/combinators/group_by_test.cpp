@@ -1,3 +1,4 @@
+#include <support/big_sum.hpp>
 #include <support/groups.hpp>
 #include <support/law.hpp>
 #include <topn/aggregations/count.hpp>
@@ -43,6 +44,9 @@ TEST_CASE("integer keys of any pattern group in order of first appearance") {
       [&](key i) { return i == 2000 ? std::numeric_limits<key>::min() : draw(100); },
       [&](key) { return draw(2) == 0 ? INT64_MAX - draw(9) : INT64_MIN + draw(9); },
       [&](key) { return draw(100) == 0 ? draw(1 << 30) : 7; },
+      [&](key) { return draw(150) * 1'000'003; },
+      [&](key i) { return draw(i / 25 + 1) << 52; },
+      [&](key i) { return i / 1500 % 2 == 0 ? i / 40 % 9 : draw(20) * 77; },
   };
   for (const auto& pattern : patterns) {
     for (const std::size_t n : {0U, 1U, 30U, 5000U}) {
@@ -72,11 +76,68 @@ TEST_CASE("tables beyond the cache agree with the reference, on any number of th
   }
 }
 
+TEST_CASE("a settled table finds its keys, and new ones, after a copy, a move and a clear") {
+  rng random(6);
+  for (const std::size_t keys : {3U, 127U, 128U, 900U}) {
+    std::vector<std::int64_t> rows(30 * keys + 600);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::size_t limit = i + 500 < rows.size() ? keys : 2 * keys;
+      rows[i] = static_cast<std::int64_t>(random.below(limit) * 0x1'0003'0007);
+    }
+    const auto expected = plain_groups(rows, itself, size_of);
+    const std::size_t cut = rows.size() - 550;
+    auto acc = make_accumulator<std::int64_t>(group_by({}, count()));
+    acc.add_range(std::span(rows).first(cut));
+    auto copy = acc;
+    auto moved = std::move(acc);
+    copy.add_range(std::span(rows).subspan(cut));
+    for (const std::int64_t row : std::span(rows).subspan(cut)) moved.add(row);
+    CHECK(same(copy.result(), expected));
+    CHECK(same(std::move(moved).result(), expected));
+    copy.clear();
+    copy.add(rows[0]);
+    CHECK(copy.size() == 1);
+  }
+}
+
+TEST_CASE("each group's sum of doubles is exact, whatever the other groups hold") {
+  using row = std::pair<double, int>;
+  rng random(7);
+  const auto signed_unit = [&] { return random.unit() - 0.5; };
+  const auto below = [&](std::size_t limit) { return static_cast<int>(random.below(limit)); };
+  const std::vector<std::function<double(std::size_t, int)>> patterns = {
+      [&](std::size_t, int) { return below(3) == 0 ? 0.0 * signed_unit() : signed_unit(); },
+      [&](std::size_t, int key) { return std::ldexp(signed_unit(), 50 * key); },
+      [&](std::size_t i, int) { return std::ldexp(signed_unit(), i < 700 ? -300 : 300); },
+      [&](std::size_t, int) { return std::ldexp(signed_unit(), below(2050) - 1070); },
+      [&](std::size_t i, int) { return i == 0 ? 1.0 : 0x1.fffffffffffffp27; },
+      [&](std::size_t i, int) { return i == 0 ? 1.0 : -0x1.fffffffffffffp27; },
+  };
+  for (const auto& pattern : patterns) {
+    std::vector<row> rows(3000);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const int key = below(4) == 0 ? below(5) : 0;
+      rows[i] = {pattern(i, key), key};
+    }
+    const auto key_of = [](const row& one) { return one.second; };
+    const auto expected = plain_groups(rows, key_of, [](const auto& members) {
+      big_sum exact;
+      for (const row& one : members) exact.add(one.first);
+      return exact.over(1);
+    });
+    check_law(rows, group_by(element<1>, sum(element<0>)), expected);
+  }
+  const double infinity = std::numeric_limits<double>::infinity();
+  check_law(std::vector<row>{{infinity, 1}, {2.5, 2}, {1, 1}, {-infinity, 3}, {infinity, 3}},
+            group_by(element<1>, sum(element<0>)),
+            std::vector<std::pair<int, double>>{{1, infinity}, {2, 2.5}, {3, std::nan("")}});
+}
+
 TEST_CASE("text keys of every length differ by any one byte") {
   std::vector<std::string> rows;
-  for (std::size_t length = 0; length < 50; ++length) {
+  for (std::size_t length = 0; length < 100; ++length) {
     for (const char filler : {'\0', 'a', '\xFF'}) {
-      for (std::size_t at = 0; at <= length; at += length < 18 ? 1 : 5) {
+      for (std::size_t at = 0; at <= length; at += length < 18 ? 1 : 13) {
         std::string key(length, filler);
         if (at < length) key[at] = 'b';
         rows.push_back(key);

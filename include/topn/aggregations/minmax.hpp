@@ -18,28 +18,31 @@ struct minmax_result {
 
 namespace detail::inline TOPN_TARGET {
 
-/// The n-th row of a group changes its bounds about twice in n times. While groups are small, a
-/// test for that is too often mispredicted.
+/// The n-th row of a group changes its bounds about twice in n times. Where groups are small, a
+/// test for that is too often mispredicted, and every row updates them with no branch instead.
 template <class Row, class Agg>
 class bounds_column : public state_column<Row, Agg> {
  public:
-  void grow(const Agg& /*agg*/, std::size_t groups) noexcept { groups_ = groups; }
-
-  void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
-    rows_ += rows.size();
-    if (rows_ > groups_ * early_rows) {
-      return state_column<Row, Agg>::add_batch(agg, cells, ids, rows);
+  TOPN_NOINLINE void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
+    const held_t<Agg> local = agg;
+    if (untested_blocks_ > 0) {
+      --untested_blocks_;
+      return for_each_cell(cells, ids, rows.size(),
+                           [&](auto& state, std::size_t i) TOPN_INLINE_LAMBDA {
+                             state.bounds.add_early(local.template value_of<Row>(rows[i]));
+                           });
     }
-    unrolled(rows.size(), [&, local = held_t<Agg>(agg)](std::size_t i)
-                              TOPN_INLINE_LAMBDA { local.add_early(cells(ids[i]), rows[i]); });
+    std::size_t changes = 0;
+    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      changes += cells(ids[i]).bounds.add_late(local.template value_of<Row>(rows[i]));
+    });
+    if (changes * rows_per_rare_change > rows.size()) untested_blocks_ = blocks_between_tests;
   }
 
-  void clear() noexcept { rows_ = 0; }
-
  private:
-  static constexpr std::size_t early_rows = 32;
-  std::size_t groups_ = 0;
-  std::size_t rows_ = 0;
+  static constexpr std::size_t rows_per_rare_change = 16;
+  static constexpr int blocks_between_tests = 32;
+  int untested_blocks_ = 0;
 };
 
 }  // namespace detail::inline TOPN_TARGET
@@ -72,9 +75,9 @@ class minmax_t {
     if (detail::is_present(value)) take(kept, detail::present(value));
   }
 
-  template <class Row, class Value>
-  TOPN_INLINE void add_early(state<Row, Value>& kept, const auto& row) const {
-    kept.bounds.add_early(order_.template key_of<Row>(row));
+  template <class Row>
+  [[nodiscard]] TOPN_INLINE decltype(auto) value_of(const auto& row) const {
+    return order_.template key_of<Row>(row);
   }
 
   template <class Row>

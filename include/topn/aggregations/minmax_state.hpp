@@ -23,11 +23,18 @@ class number_bounds {
  public:
   template <bool Least, bool Greatest>
   TOPN_INLINE void add(const Value& value) noexcept {
-    // Once many numbers have come, most change nothing, and two branches are the cheapest test.
+    add_late(value);
+  }
+
+  /// Once many numbers have come, most change nothing, and two branches are the cheapest test.
+  /// Returns whether this one was outside the bounds.
+  TOPN_INLINE bool add_late(const Value& value) noexcept {
     const Code code = code_of(value);
     if (code < low_ || code > high_) [[unlikely]] {
       add_early(value);
+      return true;
     }
+    return false;
   }
 
   /// The same with no branch on the order, for when numbers often do change the bounds.

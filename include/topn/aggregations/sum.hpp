@@ -1,5 +1,6 @@
 #pragma once
 
+#include <topn/aggregations/exact/float_column.hpp>
 #include <topn/aggregations/exact/total_queue.hpp>
 
 namespace topn {
@@ -22,6 +23,12 @@ struct sum_t {
   }
 
   void add_batch(auto& total, const batch auto& rows) const { total.add_batch(rows, value); }
+
+  template <class Row>
+    requires detail::ieee_float<typename detail::total_t<Value, Row>::number>
+  TOPN_ENTRY [[nodiscard]] static auto column() {
+    return detail::float_column<detail::total_t<Value, Row>>();
+  }
 
   template <class Total>
   void merge(Total& total, const Total& later) const {

@@ -20,6 +20,11 @@ class top_column {
 
   static gate start(const Agg& /*agg*/) noexcept { return {}; }
 
+  /// Each of its first rows is kept, and so costs as much as a new group.
+  static std::size_t start_cost(const Agg& agg) noexcept {
+    return usual_start_cost * ((std::min<std::size_t>)(agg.k(), 1 << 16) + 1);
+  }
+
   void grow(const Agg& agg, std::size_t groups) {
     agg.k() > 1 ? rows_.resize(groups) : winners_.resize(groups);
   }
@@ -56,17 +61,20 @@ class top_column {
     const auto count = static_cast<std::size_t>(end - passed);
     passes_are_rare_ = count * rare_pass_ratio < batch.size();
 
-    const auto group = [&](std::size_t n) { return ids[passed[n]]; };
-    const auto use = [&](std::size_t n) TOPN_INLINE_LAMBDA {
-      admit(agg, cells(group(n)), group(n), batch[passed[n]]);
-    };
+    const std::span rows(passed, count);
     if (agg.k() > 1) {
-      for (std::size_t n = 0; n < count; ++n) prefetch_object(rows_[group(n)]);
-      pipeline(
-          count, [&](std::size_t n) { prefetch(rows_[group(n)].data() + rows_[group(n)].size()); },
-          use);
+      for (const std::uint32_t i : rows) prefetch_object(rows_[ids[i]]);
+      for (const std::uint32_t i : rows) {
+        const Rows& kept = rows_[ids[i]];
+        prefetch(kept.data() + kept.size());
+        if (kept.size() == kept.capacity() && (i == 0 || ids[i] != ids[i - 1])) expect(ids[i]);
+      }
     } else {
-      pipeline(count, [&](std::size_t n) { prefetch_object(winners_[group(n)]); }, use);
+      for (const std::uint32_t i : rows) prefetch_object(winners_[ids[i]]);
+    }
+    for (const std::uint32_t i : rows) {
+      gate& entry = cells(ids[i]);  // It may have risen since.
+      if (passes(ranking, entry, batch[i])) admit(agg, entry, ids[i], batch[i]);
     }
   }
 
@@ -137,13 +145,13 @@ class top_column {
     Rows& kept = rows_[id];
     const std::size_t size = kept.size();
     // Half as many again as k, so that the cost of a sort is spread over many rows.
-    const std::size_t most = agg.k() > size ? SIZE_MAX : agg.k() + agg.k() / 2 + 2;
+    const std::size_t most = agg.k() > size ? SIZE_MAX : agg.k() + agg.k() / 2 + 1;
     if (size >= most) {
       keep_best(agg, kept);
       return raise_gate(agg, entry, kept.back());
     }
     const std::size_t wanted = (std::max)(size * (size < small_room ? 4 : 2), first_room);
-    kept.reserve(wanted > agg.k() ? agg.k() + agg.k() / 2 + 2 : wanted);
+    kept.reserve(wanted > agg.k() ? agg.k() + agg.k() / 2 + 1 : wanted);
   }
 
   TOPN_INLINE static void raise_gate(const Agg& agg, gate& entry, const Kept& worst) {

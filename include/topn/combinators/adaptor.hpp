@@ -40,6 +40,9 @@ struct adapted_column {
   [[no_unique_address]] Column inner;
 
   [[nodiscard]] cell start(const auto& outer) const { return inner.start(outer.inner()); }
+  [[nodiscard]] std::size_t start_cost(const auto& outer) const {
+    return inner.start_cost(outer.inner());
+  }
   void grow(const auto& outer, std::size_t groups) { inner.grow(outer.inner(), groups); }
   template <class Given>
   TOPN_INLINE void add(const auto& outer, cell& own, group_id id, Given&& row) {

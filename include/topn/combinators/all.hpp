@@ -64,6 +64,10 @@ struct all_column {
   [[nodiscard]] cell start(const auto& all) const {
     return tuple_of<count>([&](auto i) { return get<i>(columns).start(get<i>(all.aggs)); });
   }
+  [[nodiscard]] std::size_t start_cost(const auto& all) const {
+    return with_indices<count>(
+        [&](auto... i) { return (std::max)({get<i>(columns).start_cost(get<i>(all.aggs))...}); });
+  }
   void grow(const auto& all, std::size_t groups) {
     for_each_index<count>([&](auto i) { get<i>(columns).grow(get<i>(all.aggs), groups); });
   }

@@ -6,9 +6,7 @@
 #include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
-#include <topn/table/key_table.hpp>
-
-#include <ranges>
+#include <topn/table/block_table.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -21,7 +19,7 @@ struct grouped_state {
   /// One group in a result.
   using entry = std::pair<plain_t<key_type>, result_t<Agg, Row>>;
 
-  key_table<key_type, typename column_t<Agg, Row>::cell> table;
+  block_table<key_type, typename column_t<Agg, Row>::cell> table;
   column_t<Agg, Row> column;
 
   [[nodiscard]] group_id size() const noexcept { return static_cast<group_id>(table.size()); }
@@ -46,6 +44,13 @@ struct grouped_state {
   }
 };
 
+/// A state of one word is best updated as it is found. More work than that, waiting on each cell,
+/// would hold up the look-ups, so it gets a loop of its own.
+template <class Column>
+inline constexpr bool is_one_word = false;
+template <class Row, class Agg>
+inline constexpr bool is_one_word<state_column<Row, Agg>> = sizeof(state_t<Agg, Row>) <= 8;
+
 template <class Key, class Agg>
 class grouping {
  public:
@@ -69,24 +74,22 @@ class grouping {
 
   template <class State, batch Rows>
   void add_batch(State& state, const Rows& rows) const {
-    for_each_block(rows, [&](const Rows& block, std::size_t /*offset*/) {
-      group_id ids[block_rows];
-      add_block(state, block, ids);
-    });
+    const auto add = [&](const Rows& block, std::size_t /*offset*/) {
+      if constexpr (is_one_word<decltype(state.column)>) {
+        visit_groups(state, block, adder<Rows>{agg_, block});
+      } else {
+        group_id ids[lookup_rows];
+        add_block(state, block, ids);
+      }
+    };
+    for_each_block(rows, add, lookup_rows);
   }
 
-  /// Adds at most `block_rows` rows, and leaves their groups in `ids`.
+  /// Adds at most `lookup_rows`, and leaves their groups in `ids`.
   template <class State, batch Rows>
   void add_block(State& state, const Rows& rows, group_id* ids) const {
-    auto& table = state.table;
-    if constexpr (outlives_key<projected_t<Key, batch_row_t<Rows>>>) {
-      open_block(state, rows.size(), ids, prober<State, Rows>{key_, rows, table.seed()});
-    } else {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        ids[i] = open(state, project(key_, read_ahead(rows, i)));
-      }
-    }
-    state.column.add_batch(agg_, table.cells(), ids, rows);
+    visit_groups(state, rows, note_ids{ids});
+    state.column.add_batch(agg_, state.table.cells(), ids, rows);
   }
 
   template <class State>
@@ -95,21 +98,24 @@ class grouping {
       state = std::move(later);
       return;
     }
-    for (group_id first = 0; first < later.size(); first += block_rows) {
-      const group_id last = (std::min<group_id>)(first + block_rows, later.size());
-      group_id ids[block_rows];
-      merge_block(state, later, std::views::iota(first, last), ids);
+    for (group_id first = 0; first < later.size(); first += lookup_rows) {
+      const std::size_t count = (std::min<std::size_t>)(lookup_rows, later.size() - first);
+      group_id groups[lookup_rows], ids[lookup_rows];
+      for (group_id i = 0; i < count; ++i) groups[i] = first + i;
+      merge_block(state, later, {groups, count}, ids);
     }
   }
 
-  /// Moves at most `block_rows` groups out of `later`, and leaves their new ids in `ids`.
+  /// Moves at most `lookup_rows` groups out of `later`, and leaves their new ids in `ids`.
   template <class State>
-  void merge_block(State& state, State& later, const auto& groups, group_id* ids) const {
-    const std::size_t count = groups.size();
-    const auto group = [&](std::size_t i) { return groups.begin()[static_cast<int>(i)]; };
-    open_block(state, count, ids, [&](std::size_t i) { return later.table.recall(group(i)); });
-    for (std::size_t i = 0; i < count; ++i) {
-      state.merge_into(agg_, ids[i], later.take(agg_, group(i)));
+  void merge_block(State& state, State& later, std::span<const group_id> groups,
+                   group_id* ids) const {
+    state.table.intern_block(
+        groups.size(), [&](std::size_t i) { return later.table.recall(groups[i]); },
+        starter<State>{agg_, state}, ids);
+    for (std::size_t i = 0; i < groups.size(); ++i) state.column.expect(ids[i]);
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      state.merge_into(agg_, ids[i], later.take(agg_, groups[i]));
     }
   }
 
@@ -177,10 +183,10 @@ class grouping {
     const std::size_t groups = in.read_count();
     using Entry = std::pair<Plain, typename decltype(state.column)::cell>;
     state.table.reserve(in.template affordable<Entry>(groups));
-    std::vector<std::optional<Read>> keys((std::min)(groups, block_rows));
+    std::vector<std::optional<Read>> keys((std::min)(groups, lookup_rows));
     while (state.size() < groups) {
       const std::size_t before = state.size();
-      const std::size_t count = (std::min)(block_rows, groups - before);
+      const std::size_t count = (std::min)(lookup_rows, groups - before);
       for (std::optional<Read>& key : std::span(keys).first(count)) {
         if constexpr (text_like<Plain>) {
           key = in.read_text();
@@ -188,12 +194,12 @@ class grouping {
           key.emplace(in.template read<Plain>());
         }
       }
-      state.table.intern_new_block(
+      group_id ids[lookup_rows];
+      state.table.intern_block(
           count, [&](std::size_t i) { return state.table.prepare(*keys[i]); },
-          [&] { return state.column.start(agg_); });
+          starter<decltype(state)>{agg_, state}, ids);
       in.require(state.size() == before + count, "a group's key is repeated");
     }
-    state.column.grow(agg_, groups);
     for (group_id id = 0; id < groups; ++id) {
       state.merge_into(agg_, id, detail::load<Row>(agg_, in));
     }
@@ -223,30 +229,60 @@ class grouping {
   }
 
  private:
-  template <class State, class Rows>
+  // Lambdas would do for these, but a lambda's name repeats those of all the templates around it.
+
+  template <class Form, class Rows>
   struct prober {
     held_t<Key> key;
     Rows rows;
     std::uint64_t seed;
 
     TOPN_INLINE auto operator()(std::size_t i) const {
-      return key_form<typename State::key_type>::prepare(project(key, read_ahead(rows, i)), seed);
+      return Form::prepare(project(key, read_ahead(rows, i)), seed);
+    }
+  };
+
+  /// Gives the cell of the next group.
+  template <class State>
+  struct starter {
+    const Agg& agg;
+    State& state;
+
+    TOPN_INLINE auto operator()() const {
+      state.column.grow(agg, state.table.size() + 1);
+      return state.column.start(agg);
+    }
+  };
+
+  template <class Rows>
+  struct adder {
+    held_t<Agg> agg;
+    Rows rows;
+
+    TOPN_INLINE void operator()(auto& state, group_id /*id*/, std::size_t i) const {
+      add_row(agg, state, rows[i]);
     }
   };
 
   /// The id of a key's group, which is added if it is new.
   template <class State>
   TOPN_INLINE group_id open(State& state, const auto& key) const {
-    return state.table.intern(state.table.prepare(key), [&] {
-      state.column.grow(agg_, state.table.size() + 1);
-      return state.column.start(agg_);
-    });
+    return state.table.intern(state.table.prepare(key), starter<State>{agg_, state});
   }
 
-  template <class State>
-  void open_block(State& state, std::size_t count, group_id* ids, const auto& probe_at) const {
-    state.table.intern_block(count, ids, probe_at, [&] { return state.column.start(agg_); });
-    state.column.grow(agg_, state.size());
+  /// Calls `visit(cell, id, i)` for each row.
+  template <class State, class Rows>
+  void visit_groups(State& state, const Rows& rows, const auto& visit) const {
+    if constexpr (outlives_key<projected_t<Key, batch_row_t<Rows>>>) {
+      const prober<key_form<typename State::key_type>, Rows> probe_at{key_, rows,
+                                                                      state.table.seed()};
+      state.table.visit_block(rows.size(), probe_at, starter<State>{agg_, state}, visit);
+    } else {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const group_id id = open(state, project(key_, read_ahead(rows, i)));
+        visit(state.table.cell(id), id, i);
+      }
+    }
   }
 
   [[no_unique_address]] Key key_;

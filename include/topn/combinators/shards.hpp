@@ -33,18 +33,32 @@ inline constexpr std::size_t min_groups_per_shard = 8192;
 /// With more threads than this, the time that each spends on the others' rows is too much.
 inline constexpr std::size_t max_scanning_threads = 4;
 
-/// Which of `count` shards takes a key.
-template <class Table>
-TOPN_INLINE std::size_t shard_of(const typename Table::probe& key, std::uint64_t seed,
-                                 std::size_t count) {
-  const std::uint64_t hash = Table::word(key, seed) * golden_multiplier;
-  return static_cast<std::size_t>((hash >> 32) * count >> 32);
-}
+/// The keys that one of `count` shards takes: those whose hashes lie in a range.
+class key_share {
+ public:
+  key_share(std::size_t count, std::size_t index) noexcept
+      : width_(width_for(count)), first_(index * width_) {}
 
-template <class Table>
-std::size_t shard_of_group(const Table& table, group_id id, std::size_t count) {
-  return shard_of<Table>(table.recall(id), table.seed(), count);
-}
+  [[nodiscard]] TOPN_INLINE bool has(std::uint64_t word) const noexcept {
+    return hash(word) - first_ < width_;
+  }
+
+  /// The index of the share that has a key.
+  TOPN_INLINE static std::size_t of(std::uint64_t word, std::size_t count) noexcept {
+    return static_cast<std::uint32_t>(hash(word)) / static_cast<std::uint32_t>(width_for(count));
+  }
+
+ private:
+  TOPN_INLINE static std::uint64_t hash(std::uint64_t word) noexcept {
+    return word * golden_multiplier >> 33;
+  }
+  TOPN_INLINE static std::uint64_t width_for(std::size_t count) noexcept {
+    return 0x7FFF'FFFF / count + 1;
+  }
+
+  std::uint64_t width_;
+  std::uint64_t first_;
+};
 
 /// Runs `fill(shard, index)` on a thread for each of `count` new shards.
 template <class Row, class Grouping, class Fill>
@@ -65,7 +79,7 @@ std::vector<shard<State>> shards_of_parts(const Grouping& grouping, std::vector<
     large_vector<large_vector<group_id>> hands(count);
     for (auto& hand : hands) hand.reserve(table.size() / count + table.size() / count / 8);
     for (group_id id = 0; id < table.size(); ++id) {
-      hands[shard_of_group(table, id, count)].push_back(id);
+      hands[key_share::of(table.word_of(id), count)].push_back(id);
     }
     return hands;
   });
@@ -73,11 +87,12 @@ std::vector<shard<State>> shards_of_parts(const Grouping& grouping, std::vector<
     own.state.table.reserve(dealt[0][index].size());
     std::size_t earlier = 0;
     for (std::size_t part = 0; part < parts.size(); earlier += parts[part++].size()) {
-      for_each_block(std::span(dealt[part][index]), [&](auto hand, std::size_t /*offset*/) {
-        group_id ids[block_rows];
+      const auto merge = [&](std::span<const group_id> hand, std::size_t /*offset*/) {
+        group_id ids[lookup_rows];
         grouping.merge_block(own.state, parts[part], hand, ids);
         own.note_origins(ids, [&](std::size_t i) { return earlier + hand[i]; });
-      });
+      };
+      for_each_block(std::span(dealt[part][index]), merge, lookup_rows);
     }
   };
   auto shards = build_shards<typename State::row_type>(grouping, count, fill);
@@ -93,54 +108,63 @@ auto shards_of_rows(const Grouping& grouping, const Rows& rows, std::size_t coun
     const auto add_own = [&](const Rows stretch, std::size_t offset) {
       const std::uint64_t seed = own.state.table.seed();
       const held_t<std::remove_cvref_t<decltype(grouping.key())>> key = grouping.key();
-      std::uint32_t positions[max_scanning_threads * block_rows];
+      const key_share share(count, index);
+      std::uint32_t positions[max_scanning_threads * lookup_rows];
       std::uint32_t* end = positions;
       unrolled(stretch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
         *end = static_cast<std::uint32_t>(i);
-        end += index ==
-               shard_of<Table>(Table::form::prepare(project(key, read_ahead(stretch, i)), seed),
-                               seed, count);
+        end += share.has(
+            Table::word(Table::form::prepare(project(key, read_ahead(stretch, i)), seed), seed));
       });
-      if (end == positions) return;
-      for_each_block(
-          picked_batch<Rows>{stretch, {positions, end}}, [&](const auto& picked, std::size_t) {
-            group_id ids[block_rows];
-            grouping.add_block(own.state, picked, ids);
-            own.note_origins(ids, [&](std::size_t i) { return offset + picked.positions[i]; });
-          });
+      const auto add = [&](const picked_batch<Rows>& picked, std::size_t /*offset*/) {
+        group_id ids[lookup_rows];
+        grouping.add_block(own.state, picked, ids);
+        own.note_origins(ids, [&](std::size_t i) { return offset + picked.positions[i]; });
+      };
+      for_each_block(picked_batch<Rows>{stretch, {positions, end}}, add, lookup_rows);
     };
     for_each_block(rows, add_own,
-                   count * (block_rows - block_rows / 16));  // Mostly one block each.
+                   count * (lookup_rows - lookup_rows / 8));  // Mostly one block each.
   });
 }
 
-/// Whether `shards_of_rows` beats cutting the rows into slices and merging those. It does with few
-/// threads, few rows to a group and no key that would overload one thread. A sample tells.
-template <class Row, class State, class Key, class Rows>
-bool rows_suit_shards(const Key& key, const Rows& rows, std::size_t threads) {
-  // A state that keeps rows costs far more to build twice and merge than a few numbers do.
-  constexpr std::size_t max_rows_per_group = sizeof(State) <= 48 ? 64 : 2048;
-  if (threads > max_scanning_threads) return false;
-  // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
-  const std::size_t draws = (std::min)(
-      rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2);
-  key_table<owned_t<key_t<Key, Row>>, std::size_t> sample;
-  for (std::size_t draw = 1; draw <= draws; ++draw) {
-    const std::uint64_t random = fold_multiply(draw * golden_multiplier, root3_multiplier);
-    const auto at = static_cast<std::size_t>(multiply(random, rows.size()).high);
-    ++sample.cell(
-        sample.intern(sample.prepare(project(key, rows[at])), [] { return std::size_t{0}; }));
+/// Whether `shards_of_rows` beats cutting `rows` rows into slices and merging those, given the
+/// words of a sample of their keys. It does with few rows to a group, and no key that would
+/// overload one thread.
+template <class Words>
+bool sample_suits_shards(const Words& words, std::size_t rows, std::size_t max_rows_per_group,
+                         std::size_t threads) {
+  key_table<typename Words::value_type, std::size_t> sample;
+  std::size_t load[max_scanning_threads] = {};
+  for (const std::uint64_t word : words) {
+    ++sample.cell(sample.intern(word, [] { return std::size_t{0}; }));
+    ++load[key_share::of(word, threads)];
   }
   std::size_t seen[3] = {};  // How many keys were drawn once, and twice.
-  std::size_t load[max_scanning_threads] = {};
   for (group_id id = 0; id < sample.size(); ++id) {
-    const std::size_t times = sample.cell(id);
-    if (times <= 2) ++seen[times];
-    load[shard_of_group(sample, id, threads)] += times;
+    if (sample.cell(id) <= 2) ++seen[sample.cell(id)];
   }
   const std::size_t groups = sample.size() + seen[1] * seen[1] / (2 * seen[2] + 1);  // Chao's.
-  const bool balanced = *std::max_element(load, load + threads) * threads <= draws + draws / 6;
-  return balanced && groups * max_rows_per_group >= rows.size();
+  const std::size_t heaviest = *std::max_element(load, load + threads);
+  return heaviest * threads <= words.size() + words.size() / 6 &&
+         groups >= rows / max_rows_per_group;
+}
+
+template <class Row, class Grouping, class Rows>
+bool rows_suit_shards(const Grouping& grouping, const Rows& rows, std::size_t threads) {
+  if (threads > max_scanning_threads) return false;
+  // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
+  large_vector<std::uint64_t> words((std::min)(
+      rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2));
+  const auto state = grouping.template start<Row>();
+  for (std::size_t draw = 0; draw < words.size(); ++draw) {
+    const std::uint64_t random = fold_multiply((draw + 1) * golden_multiplier, root3_multiplier);
+    const auto at = static_cast<std::size_t>(multiply(random, rows.size()).high);
+    words[draw] = state.table.word(state.table.prepare(project(grouping.key(), rows[at])),
+                                   state.table.seed());
+  }
+  return sample_suits_shards(words, rows.size(), state.column.start_cost(grouping.inner()),
+                             threads);
 }
 
 /// The threaded paths of a grouping. `Self` adds `result` and `result_of_shards`.
@@ -161,7 +185,7 @@ class threaded_grouping : public grouping<Key, Agg> {
 
   template <class Row, class Rows>
   [[nodiscard]] auto result_of_rows(const Rows& rows, std::size_t threads) const {
-    if (!rows_suit_shards<Row, state_t<Agg, Row>>(this->key(), rows, threads)) {
+    if (!rows_suit_shards<Row>(*this, rows, threads)) {
       return result_of_slices<Row>(self(), rows, threads);
     }
     auto shards = shards_of_rows<Row>(*this, rows, threads);

@@ -77,12 +77,10 @@ template <class Agg, class State, class Rows>
 TOPN_INLINE void add_batch(const Agg& agg, State& state, const Rows& rows) {
   if constexpr (has_add_batch<Agg, State, Rows>) {
     agg.add_batch(state, rows);
-  } else if constexpr (std::is_trivially_copyable_v<State> && sizeof(State) <= 64) {
-    State local = state;  // No row can alias a local, so it stays in registers.
-    for (std::size_t i = 0, n = rows.size(); i < n; ++i) add_row(agg, local, read_ahead(rows, i));
-    state = local;
   } else {
-    for (std::size_t i = 0, n = rows.size(); i < n; ++i) add_row(agg, state, read_ahead(rows, i));
+    with_local_copy(state, [&](State& local) TOPN_INLINE_LAMBDA {
+      for (std::size_t i = 0, n = rows.size(); i < n; ++i) add_row(agg, local, read_ahead(rows, i));
+    });
   }
 }
 

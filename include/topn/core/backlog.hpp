@@ -51,8 +51,10 @@ class deferring_state {
   ~deferring_state() = default;
 
   TOPN_INLINE void add(const Agg& agg, const Row& row) {
-    if (held_ < block_rows) [[likely]] {
-      return backlog_->put(held_++, row);
+    if (next_ != end_) [[likely]] {
+      prefetch_ahead(std::addressof(row), read_ahead_bytes);  // Rows mostly come from an array.
+      std::construct_at(next_++, row);
+      return;
     }
     if (streak_ >= min_streak) [[unlikely]] {
       return start_backlog(agg, row);
@@ -76,16 +78,19 @@ class deferring_state {
 
  private:
   enum class phase : std::uint8_t { settled, holding, settling };
-  static constexpr std::size_t min_streak = 4 * block_rows;
+  /// Few enough that their successors arrive from memory while they are added.
+  static constexpr std::size_t capacity = 256;
+  static constexpr std::size_t min_streak = 8 * capacity;
 
   TOPN_NOINLINE void start_backlog(const Agg& agg, Row row) {
-    if (!backlog_) backlog_ = std::make_unique<row_block<Row>>();
+    if (!backlog_) backlog_ = std::make_unique<row_block<Row, capacity>>();
     if (phase_.load(std::memory_order_relaxed) == phase::holding) {
-      add_batch(agg, state_, backlog_->first(held_));
+      add_batch(agg, state_, held());
     }
     phase_.store(phase::holding, std::memory_order_relaxed);
-    backlog_->put(0, row);
-    held_ = 1;
+    next_ = backlog_->data();
+    end_ = next_ + capacity;
+    std::construct_at(next_++, row);
   }
 
   TOPN_NOINLINE void settle(const Agg& agg) const {
@@ -96,26 +101,31 @@ class deferring_state {
     }
     const auto finish = [](const deferring_state* self) { self->end_backlog(); };
     const std::unique_ptr<const deferring_state, decltype(finish)> even_on_throw(this, finish);
-    add_batch(agg, state_, backlog_->first(held_));
+    add_batch(agg, state_, held());
   }
 
+  [[nodiscard]] std::span<const Row> held() const noexcept { return {backlog_->data(), next_}; }
+
   void end_backlog() const noexcept {
-    held_ = block_rows;
+    next_ = end_ = nullptr;
     streak_ = 0;
     phase_.store(phase::settled, std::memory_order_release);
   }
 
   void take_backlog(deferring_state& other) noexcept {
     backlog_ = std::move(other.backlog_);
-    held_ = other.held_;
+    next_ = other.next_;
+    end_ = other.end_;
     streak_ = other.streak_;
     phase_.store(other.phase_.load(std::memory_order_relaxed), std::memory_order_relaxed);
     other.end_backlog();
   }
 
   mutable State state_;
-  std::unique_ptr<row_block<Row>> backlog_;
-  mutable std::size_t held_ = block_rows;  // With no backlog there is no room either.
+  std::unique_ptr<row_block<Row, capacity>> backlog_;
+  // Pointers, as a row might alias a count, which would then be read again after each one.
+  mutable Row* next_ = nullptr;
+  mutable Row* end_ = nullptr;
   mutable std::size_t streak_ = 0;
   mutable std::atomic<phase> phase_ = phase::settled;
 };

@@ -70,7 +70,7 @@ concept light_row = std::is_trivially_copy_constructible_v<Row> &&
                     std::is_trivially_destructible_v<Row> && sizeof(Row) <= 64;
 
 /// Uninitialised room for one block of rows.
-template <class Row>
+template <class Row, std::size_t Rows = block_rows>
   requires std::is_trivially_destructible_v<Row>
 class row_block {
  public:
@@ -79,25 +79,44 @@ class row_block {
   void put(std::size_t i, const Row& row) noexcept {
     ::new (static_cast<void*>(bytes_ + i * sizeof(Row))) Row(row);
   }
+  /// `put(i, f())`, built in place. A copy of a value that was just written in pieces stalls.
+  TOPN_INLINE const Row& make(std::size_t i, const auto& f) {
+    return *::new (static_cast<void*>(bytes_ + i * sizeof(Row))) Row(f());
+  }
+  [[nodiscard]] Row* data() noexcept { return reinterpret_cast<Row*>(bytes_); }
   [[nodiscard]] std::span<const Row> first(std::size_t count) const noexcept {
     return {reinterpret_cast<const Row*>(bytes_), count};
   }
 
  private:
-  alignas(Row) std::byte bytes_[block_rows * sizeof(Row)];
+  alignas(Row) std::byte bytes_[Rows * sizeof(Row)];
 };
 
 /// A copy of a small value, which no store can alias and so stays in registers; else a reference.
 template <class T>
 using held_t = std::conditional_t<light_row<T>, T, const T&>;
 
+/// Calls `f(value)`, on a copy if that is cheap. Nothing can alias the copy, so it stays in
+/// registers.
+template <class T, class F>
+TOPN_INLINE void with_local_copy(T& value, const F& f) {
+  if constexpr (light_row<T> && std::is_copy_assignable_v<T>) {
+    T local = value;
+    f(local);
+    value = local;
+  } else {
+    f(value);
+  }
+}
+
+inline constexpr std::size_t read_ahead_bytes = 4096;
+
 /// `rows[i]`, while asking for the memory that lies some way past it. A loop that does more than
 /// read its rows outruns the processor's own prefetching.
 template <class Rows>
 TOPN_INLINE decltype(auto) read_ahead(const Rows& rows, std::size_t i) {
-  constexpr std::size_t distance = 4096;
   if constexpr (std::is_reference_v<decltype(rows[i])>) {
-    prefetch_ahead(std::addressof(rows[i]), distance);
+    prefetch_ahead(std::addressof(rows[i]), read_ahead_bytes);
   }
   return rows[i];
 }

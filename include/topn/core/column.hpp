@@ -48,6 +48,30 @@ TOPN_INLINE void pipeline(std::size_t count, const Fetch& fetch, const Use& use)
   }
 }
 
+/// Calls `f(cells(ids[i]), i)` for each `i` below `count`. In a run of one id each call would wait
+/// for the last one's store, so where runs are long, a copy of the cell stays in registers.
+template <class Cells, class F>
+TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t count, const F& f) {
+  constexpr std::size_t long_run = 8, samples = 4;
+  std::size_t in_runs = 0;
+  for (std::size_t s = 0; count >= samples * 2 * long_run && s < samples; ++s) {
+    const group_id* const run = ids + count / samples * s;
+    in_runs += run[0] == run[long_run / 2] && run[0] == run[long_run];
+  }
+  if (in_runs < samples - 1) {
+    return unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA { f(cells(ids[i]), i); });
+  }
+  for (std::size_t i = 0; i < count;) {
+    const group_id id = ids[i];
+    with_local_copy(cells(id), [&](auto& cell) TOPN_INLINE_LAMBDA {
+      do f(cell, i);
+      while (++i < count && ids[i] == id);
+    });
+  }
+}
+
+inline constexpr std::size_t usual_start_cost = 40;
+
 /// The default column.
 template <class Row, class Agg>
 struct state_column {
@@ -55,6 +79,9 @@ struct state_column {
 
   /// The cell of a new group.
   static cell start(const Agg& agg) { return detail::start<Row>(agg); }
+
+  /// What a group costs to start and to merge, in rows.
+  static std::size_t start_cost(const Agg& /*agg*/) noexcept { return usual_start_cost; }
 
   /// Lengthens the column's own arrays to `groups`.
   static void grow(const Agg& /*agg*/, std::size_t /*groups*/) noexcept {}
@@ -67,8 +94,9 @@ struct state_column {
   /// Adds `rows[i]` to the group `ids[i]`, whose cell is `cells(ids[i])`, for at most `block_rows`.
   TOPN_NOINLINE static void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
     const held_t<Agg> local = agg;
-    unrolled(rows.size(),
-             [&](std::size_t i) TOPN_INLINE_LAMBDA { add_row(local, cells(ids[i]), rows[i]); });
+    for_each_cell(cells, ids, rows.size(), [&](cell& state, std::size_t i) TOPN_INLINE_LAMBDA {
+      add_row(local, state, rows[i]);
+    });
   }
 
   static void merge(const Agg& agg, cell& state, group_id /*id*/, cell&& later) {

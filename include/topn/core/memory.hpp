@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <utility>
 #include <vector>
 
 #if defined(__linux__)
@@ -89,5 +90,23 @@ struct large_allocator {
 
 template <class T>
 using large_vector = std::vector<T, large_allocator<T>>;
+
+/// A value that a move resets, as it does the vectors that the value describes.
+template <class T>
+class emptied_by_move {
+ public:
+  emptied_by_move(T value = {}) noexcept : value_(value) {}
+  emptied_by_move(const emptied_by_move&) = default;
+  emptied_by_move(emptied_by_move&& other) noexcept : value_(std::exchange(other.value_, {})) {}
+  emptied_by_move& operator=(emptied_by_move other) noexcept {
+    value_ = other.value_;
+    return *this;
+  }
+  ~emptied_by_move() = default;
+  operator T() const noexcept { return value_; }
+
+ private:
+  T value_;
+};
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -40,6 +40,11 @@ TOPN_INLINE constexpr std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t
   return product.low ^ product.high;
 }
 
+/// A fresh odd multiplier, for when keys crowd under the last one.
+constexpr std::uint64_t next_multiplier(std::uint64_t last) noexcept {
+  return fold_multiply(last + root3_multiplier, golden_multiplier) | 1;
+}
+
 /// The time and two randomised addresses make the secret, unless another thread was first.
 TOPN_COLD inline std::uint64_t draw_process_seed() noexcept {
   std::uint64_t unset = 0;
@@ -101,18 +106,24 @@ TOPN_INLINE Word read_word(const char* bytes) noexcept {
   return word;
 }
 
-/// Calls `f(offset)` for 16-byte pieces that cover `size` bytes, at least 16. The last may overlap,
-/// even wholly, so that all sizes up to 32 take the same branches.
+/// Calls `f(offset)` for 16-byte pieces that cover `size` bytes, at least 16. They may overlap, so
+/// that the branches tell apart only multiples of 32.
 template <class F>
 TOPN_INLINE void for_each_piece(std::size_t size, F f) noexcept {
   f(0);
-  for (std::size_t offset = 16; offset + 16 < size; offset += 16) f(offset);
+  if (size > 32) {
+    f(16);
+    for (std::size_t offset = 32; offset + 32 < size; offset += 32) {
+      f(offset);
+      f(offset + 16);
+    }
+    f(size - 32);
+  }
   f(size - 16);
 }
 
 TOPN_INLINE std::uint64_t hash_long_text(std::string_view text, std::uint64_t seed) noexcept {
-  hasher hash(seed);
-  hash.absorb(text.size());
+  hasher hash(seed + 2 * text.size());
   for_each_piece(text.size(), [&](std::size_t at) TOPN_INLINE_LAMBDA {
     hash.absorb(read_word<std::uint64_t>(&text[at]), read_word<std::uint64_t>(&text[at + 8]));
   });

@@ -6,6 +6,8 @@
 
 #include <topn/core/memory.hpp>
 #include <topn/core/traits.hpp>
+#include <topn/simd/baseline.hpp>
+#include <topn/simd/vec.hpp>
 #include <topn/table/hash.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
@@ -14,14 +16,15 @@ namespace topn::detail::inline TOPN_TARGET {
 using text_arena = large_vector<char>;
 
 struct text_form {
-  /// The low byte of `tail` is the length of a short text, or `long_mark`.
+  /// The low byte of `tail` is the length of a short text, or `long_mark`. Above that mark stands
+  /// the place in the arena or, in a probe, the length.
   struct stored {
     std::uint64_t head;
     std::uint64_t tail;
   };
   struct probe {
     stored words;
-    std::string_view text;  // Set for a long text only.
+    const char* text;  // Set for a long text only.
   };
 
   static constexpr std::size_t max_short = 15;
@@ -39,7 +42,7 @@ struct text_form {
       const std::uint64_t tail = quad(bytes + size - 4 - step) | quad(bytes + size - 4) << 32;
       return {{head, (tail & ~long_mark) | size}, {}};
     }
-    if (size > max_short) return {{hash_long_text(text, seed), long_mark}, text};
+    if (size > max_short) return {{hash_long_text(text, seed), size << 8 | long_mark}, bytes};
     if (size == 0) return {};
     return {{octet(bytes, 0) | octet(bytes, size / 2) << 8 | octet(bytes, size - 1) << 16, size},
             {}};
@@ -51,16 +54,16 @@ struct text_form {
 
   TOPN_INLINE static bool equal(const stored& kept, const probe& key,
                                 const text_arena& arena) noexcept {
-    if (key.words.tail != long_mark) [[likely]] {
+    if (!is_long(key.words)) [[likely]] {
       return ((kept.head ^ key.words.head) | (kept.tail ^ key.words.tail)) == 0;
     }
     return kept.head == key.words.head && is_long(kept) &&
-           same_long(text_of(kept, arena), key.text);
+           same_long(text_of(kept, arena), text_of(key));
   }
 
   TOPN_INLINE static bool same(const probe& a, const probe& b) noexcept {
     const bool same_words = ((a.words.head ^ b.words.head) | (a.words.tail ^ b.words.tail)) == 0;
-    return a.words.tail != long_mark ? same_words : same_words && same_long(a.text, b.text);
+    return !is_long(a.words) ? same_words : same_words && same_long(text_of(a), text_of(b));
   }
 
   TOPN_INLINE static void prefetch_text(const stored& kept, const text_arena& arena) noexcept {
@@ -73,15 +76,17 @@ struct text_form {
   static stored store(const probe& key, text_arena& arena) {
     if (!is_long(key.words)) return key.words;
     const std::uint64_t offset = arena.size();
-    const std::size_t size = key.text.size();
+    const std::size_t size = text_of(key).size();
     arena.resize(arena.size() + sizeof size + size);
     std::memcpy(&arena[offset], &size, sizeof size);
-    std::memcpy(&arena[offset + sizeof size], key.text.data(), size);
+    std::memcpy(&arena[offset + sizeof size], key.text, size);
     return {key.words.head, offset << 8 | long_mark};
   }
 
   TOPN_INLINE static probe recall(const stored& kept, const text_arena& arena) noexcept {
-    return is_long(kept) ? probe{{kept.head, long_mark}, text_of(kept, arena)} : probe{kept, {}};
+    if (!is_long(kept)) return {kept, {}};
+    const std::string_view text = text_of(kept, arena);
+    return {{kept.head, text.size() << 8 | long_mark}, text.data()};
   }
 
   static std::string load(const stored& kept, const text_arena& arena) {
@@ -120,6 +125,10 @@ struct text_form {
 
   static bool is_long(const stored& kept) noexcept { return (kept.tail & long_mark) == long_mark; }
 
+  static std::string_view text_of(const probe& key) noexcept {
+    return {key.text, static_cast<std::size_t>(key.words.tail >> 8)};
+  }
+
   static std::string_view text_of(const stored& kept, const text_arena& arena) noexcept {
     const char* const entry = arena.data() + (kept.tail >> 8);
     return {entry + sizeof(std::size_t), read_word<std::size_t>(entry)};
@@ -127,12 +136,14 @@ struct text_form {
 
   TOPN_INLINE static bool same_long(std::string_view a, std::string_view b) noexcept {
     if (a.size() != b.size()) return false;
-    std::uint64_t difference = 0;
-    for_each_piece(a.size(), [&](std::size_t at) TOPN_INLINE_LAMBDA {
-      difference |= (read_word<std::uint64_t>(&a[at]) ^ read_word<std::uint64_t>(&b[at])) |
-                    (read_word<std::uint64_t>(&a[at + 8]) ^ read_word<std::uint64_t>(&b[at + 8]));
+    using V = vec<std::uint32_t, baseline_isa>;
+    V difference = V::splat(0);
+    for_each_piece(a.size(), [&](std::size_t piece) TOPN_INLINE_LAMBDA {
+      for (std::size_t at = piece; at != piece + 16; at += sizeof(V)) {
+        difference = difference | (V::load(&a[at]) ^ V::load(&b[at]));
+      }
     });
-    return difference == 0;
+    return (difference == V::splat(0)).bits() == (1U << V::lanes) - 1;
   }
 };
 

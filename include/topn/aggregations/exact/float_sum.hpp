@@ -7,6 +7,7 @@
 // `long_sum` on the heap.
 
 #include <topn/aggregations/exact/long_sum.hpp>
+#include <topn/aggregations/exact/terms.hpp>
 
 #include <limits>
 #include <utility>
@@ -38,6 +39,9 @@ class float_sum {
   static constexpr bool is_bounded = true;  // Even a `long_sum` spans only the range of a double.
 
   float_sum() noexcept = default;
+  /// A signed total, within `half_room`, whose lowest bit stands at `place`.
+  float_sum(uint128 total, int place) noexcept
+      : value_{total}, tags_{static_cast<std::uint16_t>(place)} {}
   float_sum(const float_sum& other) : value_(other.value_), tags_(other.tags_) {
     if (tags_.is_long) value_.wide = new long_sum(*other.value_.wide);
   }
@@ -54,20 +58,14 @@ class float_sum {
 
   /// Adds the double with these bits.
   TOPN_INLINE void add_bits(std::uint64_t bits) {
-    const std::uint64_t magnitude = bits << 1;
-    const std::uint64_t shift = (magnitude >> (fraction_bits + 1)) - tags_.place;
-    if (shift <= max_shift) [[likely]] {
-      const std::uint64_t sign = 0 - (bits >> 63);
-      const std::uint64_t digits = (((bits & fraction_mask) | (fraction_mask + 1)) ^ sign) - sign;
-      const std::int64_t high = static_cast<std::int64_t>(digits) >> 1 >> (shift ^ 63);
-      const uint128 term{digits << shift, static_cast<std::uint64_t>(high)};
-      const uint128 sum = value_.narrow + term;
+    if (const std::optional<uint128> term = term_at(tags_.place, bits)) [[likely]] {
+      const uint128 sum = value_.narrow + *term;
       if (sum.high + half_room < 2 * half_room) [[likely]] {
         value_.narrow = sum;
         return;
       }
     }
-    if (magnitude != 0) add_unusual(bits);
+    if (bits << 1 != 0) add_unusual(bits);
   }
 
   template <std::floating_point T>
@@ -112,6 +110,11 @@ class float_sum {
     return nearest_double(count == 1 ? total : quotient(total, count));
   }
 
+  /// The total, unless it is infinite, NaN or on the heap.
+  [[nodiscard]] std::optional<scaled> narrow_total() const noexcept {
+    return tags_.specials == 0 && !tags_.is_long ? std::optional(narrow()) : std::nullopt;
+  }
+
   [[nodiscard]] bool is_zero() const { return std::bit_cast<std::uint64_t>(rounded()) == 0; }
 
   /// A header, `specials + 4 * negative + 8 * words`; then, if there are words, the index of the
@@ -146,16 +149,10 @@ class float_sum {
 
  private:
   static constexpr std::uint8_t rising = 1, falling = 2;  // A NaN counts as both infinities.
-  static constexpr std::uint64_t max_shift = 63;
-  /// The high word stays within ±2^62, so that one more term can't wrap the total around.
-  static constexpr std::uint64_t half_room = std::uint64_t{1} << 62;
   static constexpr int max_width = 125;
   /// How far below its top bit a total puts its lowest place. Later values may then be 2^43 times
   /// smaller or 2^20 times larger than the first without leaving the fast path.
   static constexpr int usual_width = 96;
-  /// Above this, an infinity's exponent would pass for a shift.
-  static constexpr int max_place = special_exponent - 1 - static_cast<int>(max_shift);
-  static constexpr std::uint16_t no_place = 0x4000;  // Sends every value to `add_unusual`.
   /// Room for the greatest double, added far more than 2^64 times.
   static constexpr std::uint64_t max_words = 40;
 
@@ -196,12 +193,8 @@ class float_sum {
   bool add_narrow(const scaled& term) noexcept {
     const scaled total = narrow();
     const bool empty = total.magnitude.is_zero();
-    int bottom = term.place + term.magnitude.trailing_zeros();
-    int top = term.place + term.magnitude.width();
-    if (!empty) {
-      bottom = (std::min)(bottom, total.place + total.magnitude.trailing_zeros());
-      top = (std::max)(top, total.place + total.magnitude.width());
-    }
+    const int bottom = empty ? term.bottom() : (std::min)(term.bottom(), total.bottom());
+    const int top = empty ? term.top() : (std::max)(term.top(), total.top());
     const int place = std::clamp((std::min)(bottom, top - usual_width), 1, max_place);
     if (top - place > max_width) return false;
     value_.narrow = term.signed_at(place) + (empty ? uint128{} : total.signed_at(place));

@@ -28,6 +28,10 @@ struct scaled {
     return {value.magnitude(), lowest, value.is_negative()};
   }
 
+  /// The place of the lowest set bit, and the one above the highest.
+  [[nodiscard]] constexpr int bottom() const noexcept { return place + magnitude.trailing_zeros(); }
+  [[nodiscard]] constexpr int top() const noexcept { return place + magnitude.width(); }
+
   [[nodiscard]] constexpr uint128 signed_at(int lowest) const noexcept {
     const uint128 moved =
         lowest <= place ? magnitude << (place - lowest) : magnitude >> (lowest - place);

@@ -1,0 +1,161 @@
+#pragma once
+
+// The exact floating sums of many groups. They share one lowest place, so a block's values become
+// integers in vectors, and a group's cell is a bare 128-bit total. What does not fit there goes to
+// a `float_sum` of the group's own, which most groups never need.
+
+#include <topn/aggregations/exact/total.hpp>
+#include <topn/core/column.hpp>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// `Total` is an `exact_total`, and the aggregation's projection is its `value`.
+template <class Total>
+class float_column {
+ public:
+  /// The total plus `bias`, so that it has room for another term while its top bit is clear.
+  using cell = uint128;
+
+  static cell start(const auto& /*agg*/) noexcept { return bias; }
+  static std::size_t start_cost(const auto& /*agg*/) noexcept { return usual_start_cost; }
+  void grow(const auto& /*agg*/, std::size_t groups) noexcept { groups_ = groups; }
+
+  TOPN_INLINE void add(const auto& agg, cell& own, group_id id, const auto& row) {
+    const std::uint64_t bits = bits_of(project(agg.value, row));
+    const std::optional<uint128> term = term_at(place_, bits);
+    own = term ? with_term(own, id, *term) : with_misfit(own, id, bits);
+  }
+
+  template <class Agg, class Rows>
+  TOPN_NOINLINE void add_batch(const Agg& agg, auto cells, const group_id* ids, Rows rows) {
+    if (misfits_ > groups_ + block_rows) move_place(cells);
+    const held_t<Agg> local = agg;
+    block_terms block;
+    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      block.bits[i] = bits_of(project(local.value, rows[i]));
+    });
+    convert(block, rows.size());
+    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      cell& own = cells(ids[i]);
+      own = own + uint128{block.lows[i], block.highs[i]};
+      if (own.is_negative()) [[unlikely]] {
+        own = block.highs[i] != misfit_mark
+                  ? spilled(own, ids[i])
+                  : with_misfit(own + uint128{0, misfit_mark}, ids[i], block.bits[i]);
+      }
+    });
+  }
+
+  void merge(const auto& /*agg*/, cell& own, group_id id, Total&& later) {
+    const std::optional<scaled> total = later.exact.narrow_total();
+    if (total && total->magnitude.is_zero()) return;
+    if (total && place_ == no_place) choose_place(total->top() - fraction_bits - 1);
+    if (!total || total->bottom() < place_ || total->top() > place_ + max_term_width) {
+      return rest_of(id).merge(later.exact);
+    }
+    own = with_term(own, id, total->signed_at(place_));
+  }
+
+  [[nodiscard]] TOPN_INLINE Total state(const auto& /*agg*/, const cell& own, group_id id) const {
+    Total total{float_sum(own + -bias, place_)};
+    if (id < rests_.size()) total.exact.merge(rests_[id]);
+    return total;
+  }
+
+  [[nodiscard]] TOPN_INLINE Total take(const auto& agg, cell& own, group_id id) const {
+    return state(agg, own, id);
+  }
+
+  static void expect(group_id /*id*/) noexcept {}
+
+  void clear() noexcept {
+    rests_.clear();
+    place_ = no_place;
+    groups_ = misfits_ = 0;
+  }
+
+ private:
+  static constexpr uint128 bias{0, half_room};
+  static constexpr int max_term_width = 125;
+  /// Later values may be 2^36 times smaller than the one that set the place, or 2^27 times larger.
+  static constexpr int usual_shift = 36;
+
+  /// The high word that stands for a value that is no term. Adding it sets a cell's top bit.
+  static constexpr std::uint64_t misfit_mark = std::uint64_t{1} << 63;
+
+  struct block_terms {
+    std::uint64_t bits[block_rows], lows[block_rows], highs[block_rows];
+  };
+
+  /// An empty optional adds as zero does.
+  TOPN_INLINE static std::uint64_t bits_of(const auto& value) noexcept {
+    return is_present(value) ? double_bits(bare_number(present(value))) : 0;
+  }
+
+  TOPN_NOINLINE void convert(block_terms& block, std::size_t count) const noexcept {
+    constexpr std::size_t max_lanes = 4;
+    for (std::size_t i = count; i % max_lanes != 0; ++i) block.bits[i] = 0;
+    dispatch([&block, count, place = place_]<class Isa>(Isa) TOPN_KERNEL {
+      using V = vec<std::uint64_t, Isa>;
+      const V zero = V::splat(0), places = V::splat(static_cast<std::uint64_t>(place));
+      block_terms& own = block;
+      for (std::size_t i = 0, end = count; i < end; i += V::lanes) {
+        const V bits = V::load(own.bits + i);
+        const terms<Isa> some(places, bits);
+        const V fits = some.shift >> 6 == zero;
+        (some.low & fits).store(own.lows + i);
+        ((some.high & fits) | (~(fits | (bits == zero)) & V::splat(misfit_mark)))
+            .store(own.highs + i);
+      }
+    });
+  }
+
+  TOPN_INLINE cell with_term(cell own, group_id id, uint128 term) {
+    own = own + term;
+    if (own.is_negative()) [[unlikely]] {
+      return spilled(own, id);
+    }
+    return own;
+  }
+
+  TOPN_NOINLINE cell with_misfit(cell own, group_id id, std::uint64_t bits) {
+    if (bits << 1 == 0) return own;
+    const auto exponent = static_cast<int>(bits << 1 >> (fraction_bits + 1));
+    if (exponent != special_exponent) {
+      if (place_ == no_place) choose_place(exponent);
+      if (const std::optional<uint128> term = term_at(place_, bits))
+        return with_term(own, id, *term);
+      ++misfits_;
+    }
+    rest_of(id).add_bits(bits);
+    return own;
+  }
+
+  TOPN_NOINLINE cell spilled(cell own, group_id id) {
+    rest_of(id).add_scaled(scaled::from_signed(own + -bias, place_));
+    return bias;
+  }
+
+  void choose_place(int exponent) noexcept {
+    place_ = std::clamp(exponent - usual_shift, 1, max_place);
+  }
+
+  /// Lets the next value choose the place anew.
+  TOPN_NOINLINE void move_place(auto cells) {
+    for (group_id id = 0; id < groups_; ++id) cells(id) = spilled(cells(id), id);
+    place_ = no_place;
+    misfits_ = 0;
+  }
+
+  float_sum& rest_of(group_id id) {
+    if (id >= rests_.size()) rests_.resize(std::size_t{id} + 1);
+    return rests_[id];
+  }
+
+  large_vector<float_sum> rests_;
+  std::size_t groups_ = 0;
+  std::size_t misfits_ = 0;
+  int place_ = no_place;
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET

@@ -1,0 +1,192 @@
+#pragma once
+
+// A key table that looks up a block of keys at once. A tight loop guesses each id, checks the guess
+// and visits the cell. It only lists the wrong guesses, which then take the general path.
+
+#include <topn/table/key_table.hpp>
+#include <topn/table/runs.hpp>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// Rows per look-up: the cache lines of their slots and cells fit the first-level cache.
+inline constexpr std::size_t lookup_rows = 256;
+
+/// The visit that only notes each key's id.
+struct note_ids {
+  group_id* ids;
+  TOPN_INLINE void operator()(auto& /*cell*/, group_id id, std::size_t i) const noexcept {
+    ids[i] = id;
+  }
+};
+
+/// Each call takes at most `lookup_rows` keys, `probe_at(i)`, whose probes stay valid.
+template <class Key, class Cell>
+class block_table : public key_table<Key, Cell> {
+  using base = key_table<Key, Cell>;
+  using typename base::entry;
+
+ public:
+  using typename base::form;
+  using typename base::probe;
+
+  /// Calls `visit(cell, id, i)` for each key. Only the visits to one cell are in order.
+  template <class ProbeAt, class Visit>
+  void visit_block(std::size_t count, const ProbeAt& probe_at, auto new_cell, const Visit& visit) {
+    if (in_runs_ && count != 0) return visit_runs(count, probe_at, new_cell, visit);
+    const shortcut& quick = this->shortcut_;
+    misses wrong;
+    if (quick.empty()) {
+      visit_by_index(count, probe_at, visit, wrong);
+    } else if (quick.has_offsets()) {
+      visit_guessed(count, probe_at, by_shortcut<true>{quick.get(), this->seed_}, visit, wrong);
+    } else {
+      visit_guessed(count, probe_at, by_shortcut<false>{quick.get(), this->seed_}, visit, wrong);
+    }
+    if (wrong.count != 0) visit_misses(wrong, probe_at, new_cell, visit);
+    if (!quick.empty()) in_runs_ = wrong.count * min_run > count;
+    this->note_lookups(count);
+  }
+
+  /// Writes each key's id to `ids`.
+  template <class ProbeAt>
+  void intern_block(std::size_t count, const ProbeAt& probe_at, auto new_cell, group_id* ids) {
+    misses wrong;
+    visit_by_index(count, probe_at, note_ids{ids}, wrong);
+    visit_misses(wrong, probe_at, new_cell, note_ids{ids});
+  }
+
+ private:
+  struct misses {
+    std::size_t count = 0;
+    std::uint32_t rows[lookup_rows];
+  };
+
+  template <bool HasOffsets>
+  struct by_shortcut {
+    shortcut::view view;
+    std::uint64_t seed;
+    TOPN_INLINE group_id operator()(std::size_t /*i*/, const probe& key) const {
+      return view.place<HasOffsets>(base::word(key, seed));
+    }
+  };
+
+  struct guessed {
+    const group_id* ids;
+    TOPN_INLINE group_id operator()(std::size_t i, const probe& /*key*/) const { return ids[i]; }
+  };
+
+  struct prepared {
+    const probe* keys;
+    TOPN_INLINE const probe& operator()(std::size_t i) const { return keys[i]; }
+  };
+
+  /// Keys come in runs if this many rows have the key of one look-up, on average.
+  static constexpr std::size_t min_run = 4;
+  static constexpr std::size_t run_sample = 16;
+
+  /// `guess(i, key)` gives some valid id. Arguments are copies, which stay in registers.
+  template <class ProbeAt, class Guess, class Visit>
+  TOPN_NOINLINE void visit_guessed(std::size_t count, ProbeAt probe_at, Guess guess, Visit visit,
+                                   misses& wrong) {
+    entry* const entries = this->entries_.data();
+    const auto own_probe_at = probe_at;
+    const auto own_guess = guess;
+    const auto own_visit = visit;
+    unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      const probe& key = own_probe_at(i);
+      const group_id id = own_guess(i, key);
+      if (form::equal(entries[id].key, key, this->arena_)) [[likely]] {
+        own_visit(entries[id].cell, id, i);
+      } else {
+        wrong.rows[wrong.count++] = static_cast<std::uint32_t>(i);
+      }
+    });
+  }
+
+  void visit_by_index(std::size_t count, const auto& probe_at, const auto& visit, misses& wrong) {
+    if (this->index_.mode() == index_mode::none) {
+      for (std::uint32_t i = 0; i < count; ++i) wrong.rows[wrong.count++] = i;
+      return;
+    }
+    row_block<probe, lookup_rows> probes;
+    group_id ids[lookup_rows];
+    guess_ahead(count, probe_at, probes, ids);
+    const probe* const keys = probes.first(count).data();
+    visit_guessed(count, prepared{keys}, guessed{ids}, visit, wrong);
+    if (count < run_sample) return;
+    std::size_t runs = 1;
+    for (std::size_t i = 1; i < run_sample; ++i) runs += !form::same(keys[i], keys[i - 1]);
+    in_runs_ = runs * min_run <= run_sample;
+  }
+
+  /// Slots, entries and long texts are each prefetched a pass before they are needed.
+  template <class ProbeAt>
+  TOPN_NOINLINE void guess_ahead(std::size_t count, const ProbeAt& given,
+                                 row_block<probe, lookup_rows>& probes, group_id* ids) const {
+    const ProbeAt probe_at = given;
+    const entry* const entries = this->entries_.data();
+    const auto word_at = [&, seed = this->seed_](std::size_t i) TOPN_INLINE_LAMBDA {
+      return base::word(probes.make(i, [&]() TOPN_INLINE_LAMBDA { return probe_at(i); }), seed);
+    };
+    if constexpr (base::may_be_direct) {
+      if (this->index_.mode() == index_mode::direct) {
+        const auto view = this->index_.direct();
+        return unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+          prefetch_object(entries[ids[i] = view.guess(word_at(i))]);
+        });
+      }
+    }
+    const buckets_view view = this->index_.hashed();
+    std::uint64_t codes[lookup_rows];
+    codes[0] = 0;  // GCC can't see that there is a first key.
+    unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      prefetch(view.bucket(codes[i] = view.code(word_at(i))));
+    });
+    guess_all<sizeof(entry)>(view, codes, count, ids, entries);
+    if constexpr (requires { form::prefetch_text(entries->key, this->arena_); }) {
+      for (std::size_t i = 0; !this->arena_.empty() && i < count; ++i) {
+        form::prefetch_text(entries[ids[i]].key, this->arena_);
+      }
+    }
+  }
+
+  TOPN_NOINLINE void visit_misses(const misses& wrong, const auto& probe_at, auto new_cell,
+                                  const auto& visit) {
+    for (const std::uint32_t i : std::span(wrong.rows, wrong.count)) {
+      const group_id id = this->intern_slowly(probe_at(i), new_cell);
+      visit(this->cell(id), id, i);
+    }
+  }
+
+  /// Looks up only the first key of each run.
+  template <class Visit>
+  TOPN_NOINLINE void visit_runs(std::size_t count, const auto& probe_at, auto new_cell,
+                                const Visit& given) {
+    std::uint32_t heads[lookup_rows + 1];
+    const std::size_t runs = find_runs<form>(count, probe_at, heads);
+    row_block<probe, lookup_rows> keys;
+    for (std::size_t run = 0; run < runs; ++run) {
+      keys.make(run, [&]() TOPN_INLINE_LAMBDA { return probe_at(heads[run]); });
+    }
+    group_id ids[lookup_rows];
+    intern_block(runs, prepared{keys.first(runs).data()}, new_cell, ids);
+    in_runs_ = runs * min_run <= count;
+    this->note_lookups(0);
+
+    const Visit visit = given;
+    for (std::size_t run = 0; run < runs; ++run) {
+      const group_id id = ids[run];
+      if constexpr (std::same_as<Visit, note_ids>) {
+        fill_run(visit.ids, heads[run], heads[run + 1], count, id);
+      } else {
+        with_local_copy(this->cell(id), [&](Cell& cell) TOPN_INLINE_LAMBDA {
+          for (std::size_t i = heads[run], end = heads[run + 1]; i < end; ++i) visit(cell, id, i);
+        });
+      }
+    }
+  }
+
+  bool in_runs_ = false;
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET

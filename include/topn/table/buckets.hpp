@@ -1,0 +1,127 @@
+#pragma once
+
+// A hashed index: buckets of eight slots that fill from the front, each 0 or a group id under a
+// tag.
+//
+// The top bits of a hash choose a bucket, and the next ones are its tag, in the room that ids
+// leave. A key whose bucket was full lies in a later one. At half load that is under one key in a
+// hundred.
+
+#include <topn/core/column.hpp>
+#include <topn/simd/baseline.hpp>
+#include <topn/simd/vec.hpp>
+
+#include <bit>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// The few scalars that a loop keeps in registers. It works on codes: a word's bucket in the high
+/// half, and the bits of its tag in the low.
+struct buckets_view {
+  static constexpr std::uint32_t width = 8;
+  static constexpr std::uint32_t occupied = std::uint32_t{1} << 31;
+
+  std::uint32_t* slots;
+  std::uint64_t multiplier;
+  std::uint32_t mask;  // The number of slots, less one. Also the bits that hold an id.
+  unsigned shift;
+
+  static unsigned shift_for(std::size_t capacity) noexcept {
+    return static_cast<unsigned>(32 - std::countr_zero(capacity / width));
+  }
+
+  [[nodiscard]] TOPN_INLINE std::uint64_t code(std::uint64_t word) const noexcept {
+    return word * multiplier >> shift & ~std::uint64_t{occupied};
+  }
+
+  [[nodiscard]] TOPN_INLINE std::uint32_t* bucket(std::uint64_t code) const noexcept {
+    return slots + (code >> 32) * width;
+  }
+
+  /// Some valid id: nearly always the key's own, and mostly 0 if the key is new.
+  template <class Isa>
+  [[nodiscard]] TOPN_INLINE group_id guess(std::uint64_t code) const noexcept {
+    const std::uint32_t* const eight = bucket(code);
+    return eight[lowest(matches<Isa>(eight, code) | 1U << (width - 1))] & mask;
+  }
+
+  /// The slot whose id satisfies `is_key`, or else the empty one where the key belongs. Adds the
+  /// full buckets that it passed to `detours`.
+  template <class IsKey>
+  TOPN_INLINE std::uint32_t& search(std::uint64_t code, const IsKey& is_key,
+                                    std::size_t& detours) const {
+    for (std::uint32_t* eight = bucket(code);; eight = after(eight), ++detours) {
+      for (std::uint32_t rest = matches<baseline_isa>(eight, code); rest != 0; rest &= rest - 1) {
+        std::uint32_t& slot = eight[lowest(rest)];
+        if (is_key(slot & mask)) [[likely]] {
+          return slot;
+        }
+      }
+      if (eight[width - 1] == 0) [[likely]] {
+        return first_empty(eight);
+      }
+    }
+  }
+
+  /// `search` for a key that is known to be new.
+  TOPN_INLINE std::uint32_t& vacancy(std::uint64_t code, std::size_t& detours) const noexcept {
+    std::uint32_t* eight = bucket(code);
+    for (; eight[width - 1] != 0; ++detours) eight = after(eight);
+    return first_empty(eight);
+  }
+
+  /// What a key's slot holds.
+  [[nodiscard]] TOPN_INLINE std::uint32_t slot_for(std::uint64_t code, group_id id) const noexcept {
+    return (static_cast<std::uint32_t>(code) & ~mask) | occupied | id;
+  }
+
+ private:
+  TOPN_INLINE static unsigned lowest(std::uint32_t bits) noexcept {
+    return static_cast<unsigned>(std::countr_zero(bits));
+  }
+
+  /// A bit for each slot of a bucket whose lane `test` sets.
+  template <class Isa, class Test>
+  TOPN_INLINE static std::uint32_t bits_of(const std::uint32_t* eight, const Test& test) noexcept {
+    using V = vec<std::int32_t, Isa>;
+    std::uint32_t bits = 0;
+    TOPN_UNROLL
+    for (std::size_t i = 0; i < width; i += V::lanes) bits |= test(V::load(eight + i)).bits() << i;
+    return bits;
+  }
+
+  /// Removing the right tag leaves `occupied` over an id: one of the least signed numbers.
+  template <class Isa>
+  TOPN_INLINE std::uint32_t matches(const std::uint32_t* eight, std::uint64_t code) const noexcept {
+    using V = vec<std::int32_t, Isa>;
+    const V tag = V::splat(static_cast<std::int32_t>(code));
+    const V limit = V::splat(static_cast<std::int32_t>(occupied + mask + 1));
+    return bits_of<Isa>(eight, [&](const V& some) TOPN_KERNEL { return (some ^ tag) < limit; });
+  }
+
+  TOPN_INLINE static std::uint32_t& first_empty(std::uint32_t* eight) noexcept {
+    using V = vec<std::int32_t, baseline_isa>;
+    const auto is_empty = [](const V& some) TOPN_KERNEL { return some == V::splat(0); };
+    return eight[lowest(bits_of<baseline_isa>(eight, is_empty) | 1U << (width - 1))];
+  }
+
+  TOPN_INLINE std::uint32_t* after(const std::uint32_t* eight) const noexcept {
+    return slots + ((static_cast<std::size_t>(eight - slots) + width) & mask);
+  }
+};
+
+/// Guesses the id for each code, and asks for that element of `entries`.
+template <std::size_t EntryBytes>
+void guess_all(const buckets_view& buckets, const std::uint64_t* codes, std::size_t count,
+               group_id* ids, const void* entries) {
+  dispatch([=]<class Isa>(Isa) TOPN_KERNEL {
+    const buckets_view view = buckets;
+    const std::uint64_t* const from = codes;
+    group_id* const to = ids;
+    const auto* const first = static_cast<const std::byte(*)[EntryBytes]>(entries);
+    unrolled(count, [&](std::size_t i)
+                        TOPN_KERNEL { prefetch_object(first[to[i] = view.guess<Isa>(from[i])]); });
+  });
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET

@@ -1,0 +1,134 @@
+#pragma once
+
+// For a small table that is read far more often than it grows: a hash chosen for its keys, under
+// which nearly every one has a place of its own. A look-up then needs no search and no branch.
+//
+// Dense integers need only their low bits, and for a few keys it is enough to try some multipliers.
+// With more, each bin of about two keys also
+// gets an offset that moves all of them to free places.
+
+#include <topn/core/column.hpp>
+#include <topn/table/hash.hpp>
+
+#include <bit>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+class shortcut {
+  using short_id = std::uint16_t;
+
+ public:
+  static constexpr std::size_t max_keys = std::size_t{1} << 15;
+
+  /// The few scalars that a loop keeps in registers.
+  struct view {
+    short_id* ids;
+    short_id* offsets;
+    std::uint64_t multiplier;
+    std::uint32_t mask;
+    unsigned shift;
+
+    /// Holds some valid id, which is nearly always the key's own.
+    template <bool HasOffsets>
+    [[nodiscard]] TOPN_INLINE short_id& place(std::uint64_t word) const noexcept {
+      const std::uint64_t hash = word * multiplier >> shift;
+      return ids[HasOffsets ? (hash ^ offsets[hash >> bits_in_bin]) & mask : hash];
+    }
+  };
+
+  [[nodiscard]] bool empty() const noexcept { return layout_ == layout::none; }
+  [[nodiscard]] bool has_offsets() const noexcept { return layout_ == layout::with_offsets; }
+
+  [[nodiscard]] TOPN_INLINE view get() const noexcept {
+    auto* const ids = const_cast<short_id*>(cells_.data());
+    return {ids, ids + mask_ + 1, multiplier_, mask_, shift_};
+  }
+
+  [[nodiscard]] TOPN_INLINE group_id guess(std::uint64_t word) const noexcept {
+    return place(word);
+  }
+
+  /// Gives a key its place, and returns whether another had it.
+  TOPN_INLINE bool claim(std::uint64_t word, group_id id) noexcept {
+    return id < max_keys && std::exchange(place(word), static_cast<short_id>(id)) != id;
+  }
+
+  /// `words` are those of all the keys, by id.
+  TOPN_NOINLINE void build(std::span<const std::uint64_t> words, std::uint64_t seed) {
+    const std::size_t keys = words.size();
+    const std::size_t places = std::bit_ceil(2 * keys);
+    if (try_layout(words, places, 0, std::uint64_t{1} << (64 - std::countr_zero(places)))) return;
+    const bool plain = keys <= max_plain_keys;
+    const std::size_t room =
+        plain ? std::bit_ceil(keys * keys / 2 + 16) : (std::max)(places, places_in_bin);
+    for (int draw = 0; draw < max_draws; ++draw) {
+      last_draw_ = next_multiplier(last_draw_ ^ seed);
+      if (try_layout(words, room, plain ? 0 : room / 4, last_draw_)) return;
+    }
+  }
+
+  void clear() noexcept { layout_ = layout::none; }
+
+ private:
+  enum class layout : std::uint8_t { none, plain, with_offsets };
+
+  static constexpr std::size_t max_plain_keys = 127;
+  static constexpr unsigned bits_in_bin = 12;
+  static constexpr std::size_t places_in_bin = std::size_t{1} << bits_in_bin;
+  static constexpr std::size_t keys_per_loss = 1024;
+  static constexpr int max_draws = 6;
+  static constexpr std::size_t max_offsets_tried = 256;
+
+  [[nodiscard]] TOPN_INLINE short_id& place(std::uint64_t word) const noexcept {
+    return has_offsets() ? get().place<true>(word) : get().place<false>(word);
+  }
+
+  /// Returns whether nearly every key has its place.
+  bool try_layout(std::span<const std::uint64_t> words, std::size_t places, std::size_t bins,
+                  std::uint64_t multiplier) {
+    clear();
+    cells_.clear();
+    multiplier_ = multiplier;
+    mask_ = static_cast<std::uint32_t>(places - 1);
+    shift_ =
+        static_cast<std::uint8_t>(64 - std::countr_zero(bins == 0 ? places : bins * places_in_bin));
+    cells_.resize(places + bins);
+    if (bins != 0) choose_offsets(words, bins);
+    layout_ = bins != 0 ? layout::with_offsets : layout::plain;
+    // Earlier keys tend to be busier, so they are the last to claim a place.
+    for (auto id = static_cast<group_id>(words.size()); id-- > 0;) claim(words[id], id);
+    std::size_t lost = 0;
+    for (group_id id = 0; id < words.size(); ++id) lost += guess(words[id]) != id;
+    return lost <= words.size() / keys_per_loss;
+  }
+
+  /// Leaves a mark on each place that it gives away.
+  void choose_offsets(std::span<const std::uint64_t> words, std::size_t bins) {
+    const view table = get();
+    constexpr short_id none = max_keys;
+    large_vector<short_id> first(bins, none), next(words.size());
+    for (std::size_t id = 0; id < words.size(); ++id) {
+      next[id] = std::exchange(first[words[id] * multiplier_ >> shift_ >> bits_in_bin],
+                               static_cast<short_id>(id));
+    }
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+      for (std::size_t tried = 0; tried < max_offsets_tried; ++tried) {
+        table.offsets[bin] =
+            static_cast<short_id>((bin * max_offsets_tried + tried) * golden_multiplier >> 48);
+        short_id id = first[bin];
+        while (id != none && table.place<true>(words[id]) == 0) id = next[id];
+        if (id == none) break;
+      }
+      for (short_id id = first[bin]; id != none; id = next[id]) table.place<true>(words[id]) = 1;
+    }
+  }
+
+  large_vector<short_id> cells_;  // The places, then the offsets.
+  std::uint64_t multiplier_ = 0;
+  std::uint64_t last_draw_ = 0;
+  std::uint32_t mask_ = 0;
+  std::uint8_t shift_ = 0;
+  emptied_by_move<layout> layout_;
+};
+
+}  // namespace topn::detail::inline TOPN_TARGET
