@@ -11,6 +11,7 @@ namespace topn::detail::inline TOPN_TARGET {
 inline constexpr std::size_t min_searched_rows = 8;
 
 /// A ranking and a k, at work on a `top_state`. It lasts for one call, and fits two registers.
+/// It refers to k, so that a loop of rejected rows need not load it.
 template <class State, class Ranking, ties Ties>
 class top_keeper {
   using Row = typename State::row_type;
@@ -54,30 +55,27 @@ class top_keeper {
   template <class Rows>
   void add_batch(State& state, const Rows& rows) const {
     if (k_ == 0) return;
-    if constexpr (!State::is_fixed && !optional_like<ranking_key_t<Ranking, Row>>) {
-      if (wants_most(state, rows)) {
-        append_rows(state.rows, rows.size(), [&](std::size_t i) { return reshape<Kept>(rows[i]); });
-        return prune_if_due(state);
-      }
-    }
     List list;
-    const bool searches = rows.size() >= min_searched_rows && k_ <= State::max_pending;
+    const bool takes_all = wants_most(state, rows);
+    const bool searches =
+        !takes_all && rows.size() >= min_searched_rows && k_ <= State::max_pending;
     const bool full = searches && list_best<Row>(ranking_, rows, {k_, Ties}, list, worst_of(state));
     // On rising input the new rows displace all the old ones.
     if (full && state.sorted != 0 && state.pending() == 0 &&
         before(rows[list.end()[-1].position], std::as_const(state.rows)[0])) {
       state.clear();
     }
+    const std::size_t count = searches ? list.size() : rows.size();
+    const auto row_at = [&](std::size_t i) -> decltype(auto) {
+      return rows[searches ? list[i].position : i];
+    };
     const bool is_first = state.rows.empty();
-    if (searches && (is_first || (!State::is_fixed && k_ > insertion_limit))) {
-      if (is_first) reserve_rows(state.rows, list.size());
-      append_rows(state.rows, list.size(),
-                  [&](std::size_t i) { return reshape<Kept>(rows[list[i].position]); });
+    if (takes_all || (searches && (is_first || (!State::is_fixed && k_ > insertion_limit)))) {
+      if (is_first) reserve_rows(state.rows, count);
+      append_rows(state.rows, count, [&](std::size_t i) { return reshape<Kept>(row_at(i)); });
       return is_first ? mark_sorted(state, full) : prune_if_due(state);
     }
-    for (std::size_t i = 0, count = searches ? list.size() : rows.size(); i < count; ++i) {
-      add(state, rows[searches ? list[i].position : i]);
-    }
+    for (std::size_t i = 0; i < count; ++i) add(state, row_at(i));
   }
 
   void merge(State& state, State&& later) const {
@@ -118,8 +116,9 @@ class top_keeper {
       early += !late_wins;
       return place;
     };
-    const auto take = [&](std::size_t place) -> decltype(auto) {
-      return std::ranges::iter_move(source + static_cast<std::ptrdiff_t>(place));
+    const auto take = [&](std::size_t place)
+        -> std::conditional_t<std::same_as<Kept, bool>, bool, decltype(std::move(*source))> {
+      return std::move(source[static_cast<std::ptrdiff_t>(place)]);
     };
     if constexpr (Ties == ties::earliest) {
       append_rows(out, (std::min)(offered, k_),
@@ -142,8 +141,9 @@ class top_keeper {
   TOPN_INLINE void mark_sorted(State& state, bool full) const {
     state.sorted = state.rows.size();
     state.full = full && state.sorted != 0;
-    if (state.full)
+    if (state.full) {
       state.entry = gate_for<Row>(ranking_, std::as_const(state.rows).back(), keeps_ties);
+    }
   }
 
   TOPN_INLINE decltype(auto) key_of(const auto& row) const {
@@ -166,10 +166,11 @@ class top_keeper {
 
   /// Whether it looks as if a search would list nearly all of these rows, which follow others.
   bool wants_most(const State& state, const auto& rows) const {
-    const std::size_t size = rows.size();
-    if (k_ <= insertion_limit || size > k_ || size < min_searched_rows || state.rows.empty())
+    constexpr std::size_t probes = 4;
+    if (State::is_fixed || optional_like<ranking_key_t<Ranking, Row>> || k_ <= insertion_limit)
       return false;
-    for (const std::size_t i : {std::size_t{0}, size / 3, 2 * size / 3, size - 1}) {
+    if (rows.size() > k_ || rows.size() < min_searched_rows || state.rows.empty()) return false;
+    for (std::size_t i = 0; i < rows.size(); i += rows.size() / probes) {
       if (!admits(state, key_of(rows[i]))) return false;
     }
     return true;

@@ -9,8 +9,6 @@
 #include <topn/select/filter.hpp>
 #include <topn/select/sample.hpp>
 
-#include <span>
-
 namespace topn::detail::inline TOPN_TARGET {
 
 template <direction Best, class T>
@@ -24,25 +22,24 @@ class column_maxima {
   bool summarise(number_array<T> numbers, std::size_t size, std::size_t k) noexcept {
     if (k > max_passing * 3 / 4) return false;
     // Wider rows mean more maxima to look through, and fewer numbers in each column.
-    const std::size_t wanted = (std::max)({rough_root(2 * k * size), sparsity * k, max_passing});
+    const std::size_t wanted = std::clamp(rough_root(2 * k * size), max_passing, max_width - 1);
     // An odd number of runs is out of step with data whose period is a greater power of two.
-    const std::size_t width = ((std::min)(wanted, max_width - 1) / run_length | 1) * run_length;
+    const std::size_t width = (wanted / run_length | 1) * run_length;
     if (size < min_height * width ||
         size > height_per_stride * sample_stride(size * sizeof(T), k) * width) {
       return false;
     }
-    width_ = width;
-    covered_ = size / run_length * run_length;
-    return dispatch([=, this]<class Isa>(Isa) TOPN_KERNEL {
+    const bool is_done = dispatch([&]<class Isa>(Isa) TOPN_KERNEL {
       if constexpr (!vec<T, Isa>::is_scalar) {
         if (compares_exactly<T, Isa>()) {
-          fold<Isa>(numbers);
+          fold<Isa>(numbers, size, width);
           return true;
         }
       }
-      covered_ = 0;
       return false;
     });
+    width_ = is_done ? width : 0;
+    return is_done;
   }
 
   [[nodiscard]] number_array<T> maxima() const noexcept { return {maxima_}; }
@@ -51,13 +48,15 @@ class column_maxima {
   /// `filter`, which reads only the columns that pass the gate if those are few.
   std::size_t filter_numbers(number_array<T> numbers, std::size_t from, std::size_t size,
                              gate entry, std::size_t wanted, hits& found) const noexcept {
-    if (from + width_ <= covered_ && covered_ != 0) {
+    if (width_ != 0 && from + width_ <= size) {
       hits columns;
       if (from % width_ != 0) {
         size = from - from % width_ + width_;  // The rest of this row.
       } else if (filter<Bits>({maxima_}, 0, width_, entry, max_passing, columns) == width_ &&
-                 columns.count * sparsity <= 2 * width_ && columns.count <= max_passing) {
-        return filter_rows(numbers, from, {columns.offsets, columns.count}, entry, wanted, found);
+                 columns.count <= max_passing) {
+        return dispatch([&](auto /*isa*/) TOPN_KERNEL {
+          return filter_rows(numbers, from, size, columns, entry, wanted, found);
+        });
       }
     }
     return filter<Bits>({numbers.data}, from, size, entry, wanted, found);
@@ -66,69 +65,68 @@ class column_maxima {
  private:
   /// The maxima take at most 8 KiB, and so stay in the first-level cache.
   static constexpr std::size_t max_width = sizeof(T) == 8 ? 1024 : 2048;
-  /// There are at least this many columns for each one that is read again.
-  static constexpr std::size_t sparsity = 8;
-  /// A lower table has too many maxima for them to save anything.
-  static constexpr std::size_t min_height = 4;
-  /// A number of a column costs a cache line, an eighth of what a sample's candidate does.
-  static constexpr std::size_t height_per_stride = 8;
-
-  /// The columns that pass are one word's worth.
+  /// The columns that are read again are one word's worth.
   static constexpr std::size_t max_passing = 64;
-
-  /// Looks at the given columns of whole rows.
-  std::size_t filter_rows(number_array<T> numbers, std::size_t from,
-                          std::span<const std::uint16_t> columns, gate entry, std::size_t wanted,
-                          hits& found) const noexcept {
-    const std::size_t width = width_;
-    const std::size_t last = (std::min<std::size_t>)(covered_, from + UINT16_MAX) - width;
-    std::size_t row = 0, count = 0;
-    for (wanted = (std::min)(wanted, max_hits); from + row * width <= last && count < wanted;
-         ++row) {
-      const number_array<T> cells{numbers.at(from + row * width)};
-      std::uint64_t word = 0;
-      for (std::size_t i = columns.size(); i-- > 0;) word += word + entry.passes(cells[columns[i]]);
-      count += append_bits(found.offsets + count, row * max_passing, word);
-    }
-    for (std::uint16_t& hit : std::span(found.offsets, count)) {
-      hit = static_cast<std::uint16_t>(hit / max_passing * width + columns[hit % max_passing]);
-    }
-    found.first = from;
-    found.count = count;
-    return from + row * width;
-  }
+  /// A lower table is filtered whole in less time than its columns are picked.
+  static constexpr std::size_t min_height = 10;
+  /// A number of a column costs a cache line, a sixteenth of what a sample's candidate does.
+  static constexpr std::size_t height_per_stride = 16;
 
   template <class Isa>
-  TOPN_INLINE void fold(number_array<T> numbers) noexcept {
+  TOPN_INLINE void fold(number_array<T> numbers, std::size_t size, std::size_t width) noexcept {
     using V = vec<T, Isa>;
-    const std::size_t width = width_, height = covered_ / width, last = height * width,
-                      end = covered_;
-    for (std::size_t column = 0; column < width; column += V::lanes) {
+    const std::size_t height = size / width, share = (height + streams - 1) / streams;
+    // The short last row counts only towards the bar, so it may lose its last few numbers.
+    for (std::size_t column = 0, i = height * width; column < width;
+         column += V::lanes, i += V::lanes) {
       V best = V::splat(worst_number<Best, T>);
-      if (last + column < end) keep_best<Best>(best, V::load(numbers.at(last + column)));
+      if (i + V::lanes <= size) keep_best<Best>(best, V::load(numbers.at(i)));
       best.store(maxima_ + column);
     }
-    const std::size_t share = (height + streams - 1) / streams;
     for (std::size_t row = 0; row < share; ++row) {
       number_array<T> rows[streams];
       TOPN_UNROLL
-      for (std::size_t s = 0; s < streams; ++s) {
-        rows[s] = {numbers.at((std::min)(s * share + row, height - 1) * width)};
+      for (std::size_t stream = 0; stream < streams; ++stream) {
+        rows[stream] = {numbers.at((std::min)(stream * share + row, height - 1) * width)};
       }
       for (std::size_t column = 0; column < width; column += V::lanes) {
         V best = V::load(maxima_ + column);
         TOPN_UNROLL
-        for (const number_array<T> source : rows) {
-          keep_best<Best>(best, V::load_once(source.at(column)));
+        for (const number_array<T> cells : rows) {
+          keep_best<Best>(best, V::load_once(cells.at(column)));
         }
         best.store(maxima_ + column);
       }
     }
   }
 
+  /// Looks at the given columns of whole rows. A hit is first noted as its row and its bit.
+  TOPN_INLINE std::size_t filter_rows(number_array<T> numbers, std::size_t from, std::size_t size,
+                                      const hits& columns, gate entry, std::size_t wanted,
+                                      hits& found) const noexcept {
+    const std::size_t width = width_, enough = (std::min)(wanted, max_hits);
+    const std::size_t height = (std::min<std::size_t>)(size - from, UINT16_MAX) / width;
+    std::size_t row = 0, count = 0;
+    for (; row < height && count < enough; ++row) {
+      const number_array<T> cells{numbers.at(from + row * width)};
+      std::uint64_t word = 0;
+      for (std::size_t i = columns.count; i-- > 0;) {
+        word += word + entry.passes(cells[columns.offsets[i]]);
+      }
+      count += append_bits(found.offsets + count, row * max_passing, word);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint16_t& hit = found.offsets[i];
+      hit = static_cast<std::uint16_t>(hit / max_passing * width +
+                                       columns.offsets[hit % max_passing]);
+    }
+    found.first = from;
+    found.count = count;
+    return from + row * width;
+  }
+
+  /// 0 until the maxima are known.
   std::size_t width_ = 0;
-  /// How many numbers are sure not to beat their column's maximum.
-  std::size_t covered_ = 0;
   alignas(64) T maxima_[max_width];
 };
 

@@ -11,16 +11,14 @@ namespace topn::detail::inline TOPN_TARGET {
 /// Keys are gathered this many at a time: enough for the streams to lie pages apart.
 inline constexpr std::size_t gathered_rows = 2048;
 
-/// Calls `f(numbers, first, count)` on consecutive arrays that make up the keys of a batch of
-/// `Row`: the one in which they lie, or blocks into which they are gathered.
+/// Calls `f(numbers, first, count)` on consecutive arrays that make up the keys of one or more
+/// rows: the one in which they lie, or blocks into which they are gathered.
 template <class Row, class Ranking, class Rows, class F>
   requires ranks_by_number<Ranking, Row>
 TOPN_INLINE void for_each_array(const Ranking& ranking, const Rows& rows, const F& f) {
   using T = typename lead_t<Ranking, Row>::number;
   if constexpr (ranks_by_array<Ranking, Row, Rows>) {
-    if (rows.size() != 0) {
-      f(number_array<T>{key_array(rows, unreversed(ranking.key))}, 0, rows.size());
-    }
+    f(number_array<T>{key_array(rows, unreversed(ranking.key))}, 0, rows.size());
   } else {
     const auto gather = [&](const Rows block, std::size_t first) {
       T keys[gathered_rows];
@@ -111,9 +109,9 @@ TOPN_INLINE std::size_t best_position(const Ranking& ranking, const Rows& rows) 
 /// Calls `f` on a few of a batch's keys, among which are the extremes of all in each direction.
 template <class Row, direction... Bests, class Ranking, class Rows, class F>
 TOPN_INLINE void for_each_extreme(const Ranking& ranking, const Rows& rows, const F& f) {
+  if (rows.size() == 0) return;
   const auto is_done = [&](auto... best) TOPN_INLINE_LAMBDA {
-    if (rows.size() == 0 || !is_few(rows) || !run_through<Row>(ranking, rows, best...))
-      return false;
+    if (!is_few(rows) || !run_through<Row>(ranking, rows, best...)) return false;
     (f(best.number()), ...);
     return true;
   };

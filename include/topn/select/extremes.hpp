@@ -71,8 +71,8 @@ TOPN_INLINE auto extremes_by_lane(number_array<T> numbers, std::size_t size) noe
         const auto loaded = vec<T, Isa>::load_once(numbers.at(i));
         (best.add(stream, loaded), ...);
       };
-      const std::size_t count = (std::min)(size - first, stretch),
-                        steps = count / (streams * piece);
+      const std::size_t count = (std::min)(size - first, stretch);
+      const std::size_t steps = count / (streams * piece);
       // In a small array, the streams take turns at consecutive pieces.
       const std::size_t apart = is_streamed ? steps * piece : piece;
       const std::size_t step = is_streamed ? piece : streams * piece;
@@ -111,7 +111,9 @@ TOPN_INLINE auto find_extremes(number_array<T> numbers, std::size_t size) noexce
     if constexpr (!vec<T, Isa>::is_scalar) {
       if (size >= vec<T, Isa>::lanes) {
         if (compares_exactly<T, Isa>()) return extremes_by_lane<T, Isa, Bests...>(numbers, size);
-        return std::array{extreme_by_ordinals<Bests, Isa>(numbers, size)...};
+        if constexpr (ieee_float<T>) {
+          return std::array{extreme_by_ordinals<Bests, Isa>(numbers, size)...};
+        }
       }
     }
     std::array<extreme<T>, sizeof...(Bests)> found;

@@ -46,6 +46,24 @@ TOPN_INLINE std::size_t append_bits(std::uint16_t* out, std::size_t first,
   return count;
 }
 
+/// Lists the bits of `words` as hits, until there are `wanted`. Returns how many words that took.
+TOPN_INLINE std::size_t list_bits(const std::uint64_t* words, std::size_t size, std::size_t wanted,
+                                  hits& found) noexcept {
+  for (std::size_t first = 0, count = 0; first < size; first += 64) {
+    std::uint64_t busy = 0;
+    for (std::size_t i = (std::min)(first + 64, size); i-- > first;) {
+      busy += busy + (words[i] != 0);
+    }
+    for (; busy != 0; busy &= busy - 1) {
+      const std::size_t i = first + static_cast<std::size_t>(std::countr_zero(busy));
+      if (count >= wanted) return i;
+      count += append_bits(found.offsets + count, 64 * i, words[i]);
+      found.count = count;
+    }
+  }
+  return size;
+}
+
 /// A bit for each of 64 numbers, set if it passes the gate.
 template <class Isa, class Bits>
 TOPN_INLINE std::uint64_t passing_bits(number_array<Bits> block, gate entry) noexcept {
@@ -64,40 +82,31 @@ template <class Isa, class Bits>
 TOPN_INLINE std::size_t filter_blocks(number_array<Bits> numbers, std::size_t from,
                                       std::size_t size, gate entry, std::size_t wanted,
                                       hits& found) noexcept {
-  const std::size_t whole = (size - from) / 64, most = (std::min)(whole, window_blocks);
-  const bool is_streamed = size * sizeof(Bits) >= streamed_bytes && most == window_blocks;
+  const std::size_t whole = (size - from) / 64, rest = (size - from) % 64;
+  const std::size_t most = (std::min)(whole + (rest != 0), window_blocks);
+  const bool is_streamed = size * sizeof(Bits) >= streamed_bytes && whole >= window_blocks;
   const std::size_t step = is_streamed ? window_blocks / streams : 1;
   std::uint64_t words[window_blocks];
   std::size_t blocks = 0, seen = 0;
-  // A turn takes a block from each stream, or else a few in a row.
+  // A turn takes a block from each stream, or a few in a row, or the short last block.
   while (blocks < most && (is_streamed || seen < wanted)) {
-    const std::size_t turn = is_streamed ? streams : (std::min)(most - blocks, turn_blocks);
+    const bool is_short = blocks == whole;
+    const std::size_t in_a_row =
+        is_short ? 1 : (std::min)((std::min)(whole, most) - blocks, turn_blocks);
+    const std::size_t turn = is_streamed ? streams : in_a_row;
     const std::size_t first = is_streamed ? blocks / streams : blocks;
+    const std::size_t overlap = is_short ? 64 - rest : 0;
     for (std::size_t block = first; block != first + turn * step; block += step) {
-      words[block] = passing_bits<Isa, Bits>({numbers.at(from + 64 * block)}, entry);
+      words[block] = passing_bits<Isa, Bits>({numbers.at(from + 64 * block - overlap)}, entry);
       seen += static_cast<std::size_t>(std::popcount(words[block]));
     }
+    words[first] >>= overlap;
     blocks += turn;
   }
-  if (const std::size_t rest = (size - from) % 64;
-      rest != 0 && blocks == whole && whole < window_blocks) {
-    // A short last block overlaps the one before.
-    words[blocks] = passing_bits<Isa, Bits>({numbers.at(size - 64)}, entry) >> (64 - rest);
-    seen += words[blocks++] != 0;
-  }
-  std::uint16_t busy[window_blocks];
-  std::size_t noted = 0;
-  for (std::size_t block = 0; seen != 0 && block < blocks; ++block) {
-    busy[noted] = static_cast<std::uint16_t>(block);
-    noted += words[block] != 0;
-  }
-  std::size_t count = 0, i = 0;
-  for (; i < noted && count < wanted; ++i) {
-    count += append_bits(found.offsets + count, std::size_t{64} * busy[i], words[busy[i]]);
-  }
   found.first = from;
-  found.count = count;
-  return (std::min)(from + 64 * (i < noted ? busy[i] : blocks), size);
+  found.count = 0;
+  if (seen != 0) blocks = list_bits(words, blocks, wanted, found);
+  return (std::min)(from + 64 * blocks, size);
 }
 
 /// Finds the next few positions in [from, size) whose bits pass the gate: at most 63 more than

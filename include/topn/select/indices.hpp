@@ -16,9 +16,13 @@ std::vector<std::size_t> best_indices_in_passing(Range& rows, std::size_t k, con
   using Value = key_t<Key, Row>;
   std::vector<owned_t<Value>> keys, best_keys;
   std::vector<std::size_t> indices, best;
+  reserve_large(keys, shortlist_slack);
+  reserve_large(indices, shortlist_slack);
   local_shortlist<> list;
   const auto cut_back = [&] {
     list_best<Value>(order, batch_of(keys), {k}, list);
+    reserve_large(best_keys, list.size());
+    reserve_large(best, list.size());
     for (const candidate& winner : list) {
       append(best_keys, std::move(keys[winner.position]));
       append(best, indices[winner.position]);

@@ -3,7 +3,7 @@
 // The rows of a batch, seen through their keys: their leads, their order, and how to sort them.
 
 #include <topn/select/lead.hpp>
-#include <topn/select/limit.hpp>
+#include <topn/select/search.hpp>
 #include <topn/select/sort.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
@@ -12,16 +12,17 @@ template <class Row, class Ranking, class Rows>
 class keyed_rows {
  public:
   using Lead = lead_t<Ranking, Row>;
+  static constexpr bool has_lead = !std::same_as<Lead, no_lead>;
   static constexpr bool is_text = ranks_by_text<Ranking, Row>;
   static constexpr bool may_lack_keys = optional_like<ranking_key_t<Ranking, Row>>;
 
-  keyed_rows(const Ranking& ranking, const Rows& rows) : ranking_(ranking), rows_(rows) {
+  /// `earlier` is the row that `bar::earlier_row` stands for, if there is one.
+  keyed_rows(const Ranking& ranking, const Rows& rows, const owned_t<Row>* earlier)
+      : ranking_(ranking), rows_(rows), earlier_(earlier) {
     if constexpr (is_text) guess_prefix();
   }
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
-  [[nodiscard]] const Ranking& ranking() const noexcept { return ranking_; }
-  [[nodiscard]] const Rows& batch() const noexcept { return rows_; }
 
   TOPN_INLINE decltype(auto) key_at(std::size_t i) const {
     return ranking_.template key_of<Row>(rows_[i]);
@@ -35,6 +36,29 @@ class keyed_rows {
     } else {
       return lead_of<Ranking>(key);
     }
+  }
+
+  /// Returns `f(key)` for the key of the bar's row.
+  TOPN_INLINE auto with_key_of(const bar& lowest, const auto& f) const {
+    if (lowest.at.position != bar::earlier_row) return f(key_at(lowest.at.position));
+    return f(ranking_.template key_of<Row>(*earlier_));
+  }
+
+  TOPN_INLINE bool key_clears(const auto& key, const auto& bar_key, bool inclusive) const {
+    return clears<Row>(ranking_, key, bar_key, inclusive);
+  }
+
+  /// Writes `number_for(key)` for `count` rows, which are `step` apart.
+  template <class T>
+  TOPN_INLINE void gather(T* out, std::size_t from, std::size_t step, std::size_t count, T absent,
+                          const auto& number_for) const {
+    // Copies, which no store to `out` can change, so that they stay in registers.
+    const held_t<Ranking> ranking = ranking_;
+    const Rows rows = rows_;
+    for_each_in_streams(count, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      const auto& key = ranking.template key_of<Row>(rows[from + i * step]);
+      out[i] = is_present(key) ? number_for(key) : absent;
+    });
   }
 
   [[nodiscard]] candidate at(std::size_t i) const { return {lead_for(key_at(i)).rank(), i}; }
@@ -74,9 +98,8 @@ class keyed_rows {
   /// word at `offset`, and a long run of it by the next word in turn.
   std::size_t sort_from(std::size_t offset, std::span<candidate> items, candidate* scratch,
                         std::size_t wanted, bool with_ties) const {
-    const std::size_t sorted = std::same_as<Lead, no_lead>
-                                   ? items.size()
-                                   : sort_by_rank(items.data(), scratch, items.size(), wanted);
+    const std::size_t sorted =
+        has_lead ? sort_by_rank(items.data(), scratch, items.size(), wanted) : items.size();
     std::size_t done = 0;
     while (done < (std::min)(sorted, wanted)) {
       const std::uint64_t rank = items[done].rank;
@@ -117,6 +140,7 @@ class keyed_rows {
 
   const Ranking& ranking_;
   Rows rows_;
+  const owned_t<Row>* earlier_;
   common_prefix prefix_;
 };
 

@@ -3,9 +3,8 @@
 // The scanner (search.hpp) for an array of numbers.
 
 #include <topn/select/columns.hpp>
+#include <topn/select/extremes.hpp>
 #include <topn/select/sort.hpp>
-
-#include <span>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -39,11 +38,14 @@ class number_scanner {
       from = columns_.filter_numbers(numbers, from, size, entry, wanted, found);
       if (found.count > wanted) from = found.position(wanted);
       const std::uint64_t floor = lowest.at.rank + (lowest.inclusive ? 0 : 1);
-      const std::size_t first = found.first;
-      for (const std::size_t offset : std::span(found.offsets, (std::min)(found.count, wanted))) {
-        const std::uint64_t rank = ordinal<Best>(numbers[first + offset]);
-        *out = {rank, first + offset};
-        out += !ieee_float<T> || rank >= floor;  // The gate may pass NaN.
+      const std::size_t first = found.first, count = (std::min)(found.count, wanted);
+      for (std::size_t hit = 0; hit < count; ++hit) {
+        const std::size_t position = first + found.offsets[hit];
+        const std::uint64_t rank = ordinal<Best>(numbers[position]);
+        if (ieee_float<T> && rank < floor) [[unlikely]] {  // The gate may pass NaN.
+          continue;
+        }
+        *out++ = {rank, position};
       }
     }
     list.resize(static_cast<std::size_t>(out - list.begin()));
@@ -66,6 +68,17 @@ class number_scanner {
                                by_columns ? columns_.width() : size_, list, k,
                                cautious || by_columns);
     }
+  }
+
+  /// In cache, the best number is found in half the time that the filter takes.
+  [[nodiscard]] bool none_clears(std::size_t from, std::size_t count,
+                                 const bar& lowest) const noexcept {
+    const auto clears = [&](std::uint64_t rank) {
+      return lowest.inclusive ? rank >= lowest.at.rank : rank > lowest.at.rank;
+    };
+    // Rising input that repeats a number fails at its last row.
+    return count * sizeof(T) < streamed_bytes && !clears(at(from + count - 1).rank) &&
+           !clears(find_extremes<T, Best>({numbers_.at(from)}, count)[0].rank);
   }
 
   [[nodiscard]] candidate at(std::size_t i) const noexcept {

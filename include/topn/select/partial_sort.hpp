@@ -28,30 +28,6 @@ void swap_to_front(Iterator first, shortlist& list) {
   }
 }
 
-/// The same for rows that fit the list's scratch space. No step waits for the one before.
-template <class Row>
-void copy_to_front(Row* rows, shortlist& list) {
-  const std::size_t k = list.size();
-  list.reserve(k + 1);
-  auto* const winners = reinterpret_cast<char*>(list.scratch());
-  // The rank of each entry now says whether the row at that place loses. One more takes the rest.
-  for (candidate& place : list) place.rank = 1;
-  for (std::size_t i = 0; i < k; ++i)
-    std::memcpy(winners + i * sizeof(Row), rows + list[i].position, sizeof(Row));
-  for (std::size_t i = 0; i < k; ++i) list[(std::min)(list[i].position, k)].rank = 0;
-  // There are as many winners behind the front as there are losers in it. Both are listed anew.
-  std::size_t losers = 0, holes = 0;
-  for (std::size_t i = 0; i < k; ++i) {
-    const candidate next = list[i];
-    list[losers].rank = i;
-    list[holes].position = next.position;
-    losers += next.rank;
-    holes += next.position >= k;
-  }
-  for (std::size_t i = 0; i < holes; ++i) rows[list[i].position] = rows[list[i].rank];
-  std::memcpy(rows, winners, k * sizeof(Row));
-}
-
 }  // namespace detail::inline TOPN_TARGET
 
 /// Puts the k least rows under `comp` at the front, in order, and leaves the others behind them in
@@ -90,12 +66,7 @@ TOPN_ENTRY std::ranges::borrowed_iterator_t<Range> partial_sort(Range&& range, C
                                                                      std::move(comp)};
     detail::local_shortlist<> list;
     detail::list_best<Row>(order, detail::as_batch(rows), {count}, list);
-    if constexpr (std::ranges::contiguous_range<Range> && std::is_trivial_v<Row> &&
-                  sizeof(Row) <= sizeof(detail::candidate)) {
-      detail::copy_to_front(std::to_address(first), list);
-    } else {
-      detail::swap_to_front(first, list);
-    }
+    detail::swap_to_front(first, list);
   }
   return last;
 }

@@ -30,12 +30,13 @@ struct sample_plan {
   }
 };
 
+/// Beyond this k, the error of a sample's bar shrinks as fast as k grows.
+inline constexpr std::size_t steady_k = 128;
+
 /// A sample of one number in this many costs as much to read as the candidates that it leaves.
 constexpr std::size_t sample_stride(std::size_t bytes, std::size_t k) noexcept {
   // Listing and sorting one number takes as long as reading this many bytes.
-  constexpr std::size_t candidate_cost = 256;
-  // Beyond this k, the bar's error shrinks as fast as k grows.
-  constexpr std::size_t steady_k = 128;
+  constexpr std::size_t candidate_cost = 1024;
   return rough_root(bytes / candidate_cost / (std::min)(k, steady_k));
 }
 

@@ -13,7 +13,9 @@
 //                                   row `from` on; returns where to go on
 //   sort(list, keep)                sorts the list as far as it may be kept; returns how far
 //   tied(a, b)                      whether the first of two sorted candidates ties with the second
-//   estimate(list, k, cautious)     a bar from a sample; a cautious one is cleared by k rows
+//   estimate(list, k, cautious)     a bar from a sample, or an open one; a cautious one is cleared
+//                                   by k rows
+//   none_clears(from, count, bar)   true only if none of those rows clears the bar
 //   at(i), beats(i, j)              a row as a candidate, and whether it is better than another;
 //                                   not used if the scanner `may_lack_keys`
 
@@ -117,7 +119,8 @@ bar bar_of_sorted(const Scanner& rows, std::size_t k, const bar& known) {
   const candidate worst = rows.at(is_rising ? first : k - 1);
   if (!known.is_open() && worst.rank <= known.at.rank) return {};
   for (std::size_t i = first + 1; i < first + k; ++i) {
-    if (rows.beats(i - is_rising, i - !is_rising)) return {};
+    const std::size_t better = is_rising ? i : i - 1, worse = is_rising ? i - 1 : i;
+    if (rows.beats(worse, better)) return {};
   }
   return {worst, is_rising};
 }
@@ -134,7 +137,11 @@ TOPN_NOINLINE bool search(Scanner& rows, shortlist& list, limit keep, bar& known
     const bar sorted = keep.mode == ties::earliest ? bar_of_sorted(rows, keep.k, known) : bar{};
     if (!sorted.is_open()) {
       list.reserve(room_for(rows, keep.k));
-      if (!sorted.inclusive) rows.collect(list, 0, keep.k, bar{});
+      const bool is_rising = sorted.inclusive;
+      const std::size_t others = rows.size() - keep.k;
+      const bool is_answer = rows.none_clears(is_rising ? 0 : keep.k, others, sorted);
+      if (is_answer || !is_rising) rows.collect(list, is_rising ? others : 0, keep.k, bar{});
+      if (is_answer) return !is_rising || settle(rows, list, keep);
       known = sorted;
       is_addition = false;
     }

@@ -15,8 +15,8 @@ inline constexpr std::size_t few_candidates = 64;
 /// This many candidates and their scratch space stay in cache, and two passes tell most apart.
 inline constexpr std::size_t cached_candidates = 128 << 10;
 
-/// Each pass of the radix sort writes to at most 2¹⁰ places, whose cache lines then stay in reach.
-inline constexpr int max_digit_bits = 10;
+/// Each pass of the radix sort writes to at most 2¹¹ places, whose cache lines then stay in reach.
+inline constexpr int max_digit_bits = 11;
 
 constexpr int width_of(std::uint64_t number) noexcept { return 64 - std::countl_zero(number); }
 
@@ -31,8 +31,10 @@ struct rank_digits {
   }
 };
 
-/// Sorts at most `few_candidates` by their digits, of which there may be `few_bits`.
+/// How many bits of a rank fit a positive 32-bit key beside the index of one of a few candidates.
 inline constexpr int few_bits = 31 - width_of(few_candidates - 1);
+
+/// Sorts at most `few_candidates` by digits of at most `few_bits`.
 TOPN_INLINE void sort_few(candidate* items, candidate* scratch, std::size_t size,
                           rank_digits digits) noexcept {
   // The digits and the index make a unique key, eight to a vector.
@@ -62,6 +64,7 @@ TOPN_NOINLINE inline void distribute(const candidate* from, candidate* to, std::
     for (const std::size_t bucket : at) ++ends[bucket];
   }
   for (std::size_t i = grouped; i < size; ++i) ++ends[digits(from[i]) & mask];
+  TOPN_UNROLL_BY_4
   for (std::size_t b = 0, total = 0; b <= mask; ++b) total += std::exchange(ends[b], total);
   for (std::size_t i = 0; i < grouped; i += group) {
     TOPN_UNROLL
@@ -98,13 +101,14 @@ TOPN_NOINLINE inline std::size_t sort_by_rank(candidate* items, candidate* scrat
     const int dropped = (std::max)(width - bits, unused);
     return rank_digits{top, dropped, width - dropped};
   };
-  // With a hundred times as many values of the digits as candidates, few share one.
-  const int pass_bits = (std::min)((width_of(size) + 8) / 2, max_digit_bits);
+  // With dozens of times as many values of the digits as candidates, few share one.
+  const int pass_bits = (std::min)((width_of(size) + 7) / 2, max_digit_bits);
   rank_digits digits{};
   if (size <= few_candidates) {
     digits = leading(few_bits);
     sort_few(items, scratch, size, digits);
   } else if (size > cached_candidates || wanted < size / 8 || width - unused <= pass_bits) {
+    // One pass leaves runs that fit the cache, or few that are wanted, or none.
     digits = leading(pass_bits);
     distribute(items, scratch, size, digits);
     std::copy_n(scratch, size, items);
