@@ -167,8 +167,9 @@ class top_keeper {
   /// Whether it looks as if a search would list nearly all of these rows, which follow others.
   bool wants_most(const State& state, const auto& rows) const {
     constexpr std::size_t probes = 4;
-    if (State::is_fixed || optional_like<ranking_key_t<Ranking, Row>> || k_ <= insertion_limit)
+    if (State::is_fixed || optional_like<ranking_key_t<Ranking, Row>> || k_ <= insertion_limit) {
       return false;
+    }
     if (rows.size() > k_ || rows.size() < min_searched_rows || state.rows.empty()) return false;
     for (std::size_t i = 0; i < rows.size(); i += rows.size() / probes) {
       if (!admits(state, key_of(rows[i]))) return false;
