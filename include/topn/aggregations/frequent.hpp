@@ -30,6 +30,7 @@ class frequent_t {
  public:
   template <class Row>
   static constexpr bool is_inert = !is_weighted && detail::is_inert_key<Key, Row>;
+  template <class Row>
   static constexpr bool prefers_batches = true;
 
   constexpr frequent_t(std::size_t capacity, Key key, Weight weight)

@@ -12,6 +12,8 @@ struct sum_t {
 
   template <class Row>
   static constexpr bool is_inert = detail::is_inert_key<Value, Row>;
+  template <class Row>
+  static constexpr bool prefers_batches = detail::total_t<Value, Row>::is_floating;
 
   template <class Row>
   TOPN_ENTRY [[nodiscard]] auto start() const {

@@ -112,7 +112,8 @@ class adaptor {
  public:
   template <class Row>
   static constexpr bool is_inert = Step::template is_inert<Row> && inert<Agg, inner_row<Row>>;
-  static constexpr bool prefers_batches = requires { requires Agg::prefers_batches; };
+  template <class Row>
+  static constexpr bool prefers_batches = batch_minded<Agg, inner_row<Row>>;
 
   /// Whether what comes of such rows can be handed on by const reference.
   template <class Row>

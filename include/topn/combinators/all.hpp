@@ -132,6 +132,8 @@ struct all_t {
 
   template <class Row>
   static constexpr bool is_inert = (detail::inert<Aggs, Row> && ...);
+  template <class Row>
+  static constexpr bool prefers_batches = (detail::batch_minded<Aggs, Row> || ...);
 
   template <class Row>
     requires(aggregation<Aggs, Row> && ...)

@@ -44,18 +44,20 @@ struct grouped_state {
   }
 };
 
-/// A state of one word is best updated as it is found. More work than that, waiting on each cell,
-/// would hold up the look-ups, so it gets a loop of its own.
+/// A state of a word or two is best updated as it is found. More work than that, waiting on each
+/// cell, would hold up the look-ups, so it gets a loop of its own.
 template <class Column>
-inline constexpr bool is_one_word = false;
+inline constexpr bool is_light = false;
 template <class Row, class Agg>
-inline constexpr bool is_one_word<state_column<Row, Agg>> = sizeof(state_t<Agg, Row>) <= 8;
+inline constexpr bool is_light<state_column<Row, Agg>> =
+    light_row<state_t<Agg, Row>> && sizeof(state_t<Agg, Row>) <= 16;
 
 template <class Key, class Agg>
 class grouping {
  public:
   template <class Row>
   static constexpr bool is_inert = is_inert_key<Key, Row> && inert<Agg, Row>;
+  template <class Row>
   static constexpr bool prefers_batches = true;
 
   constexpr grouping(Key key, Agg agg) : key_(std::move(key)), agg_(std::move(agg)) {}
@@ -75,7 +77,7 @@ class grouping {
   template <class State, batch Rows>
   void add_batch(State& state, const Rows& rows) const {
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
-      if constexpr (is_one_word<decltype(state.column)>) {
+      if constexpr (is_light<decltype(state.column)>) {
         visit_groups(state, block, adder<Rows>{agg_, block});
       } else {
         group_id ids[lookup_rows];
@@ -274,15 +276,17 @@ class grouping {
   template <class State, class Rows>
   void visit_groups(State& state, const Rows& rows, const auto& visit) const {
     if constexpr (outlives_key<projected_t<Key, batch_row_t<Rows>>>) {
-      const prober<key_form<typename State::key_type>, Rows> probe_at{key_, rows,
-                                                                      state.table.seed()};
-      state.table.visit_block(rows.size(), probe_at, starter<State>{agg_, state}, visit);
-    } else {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        const group_id id = open(state, project(key_, read_ahead(rows, i)));
-        visit(state.table.cell(id), id, i);
+      if (!state.table.is_young()) {
+        const prober<key_form<typename State::key_type>, Rows> probe_at{key_, rows,
+                                                                        state.table.seed()};
+        return state.table.visit_block(rows.size(), probe_at, starter<State>{agg_, state}, visit);
       }
     }
+    group_id ids[lookup_rows];
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      ids[i] = open(state, project(key_, read_ahead(rows, i)));
+    const auto cells = state.table.cells();
+    for (std::size_t i = 0; i < rows.size(); ++i) visit(cells(ids[i]), ids[i], i);
   }
 
   [[no_unique_address]] Key key_;

@@ -8,7 +8,7 @@
 //   queue<Row>()               the rows of a window, kept in a way of its own (queue.hpp)
 //   describe<Row>(shape)       its kind and parameters (shape.hpp)
 //   save(out, state), load<Row>(in)         its state as bytes (storage.hpp)
-//   is_inert<Row>, prefers_batches          single rows may be held back (backlog.hpp)
+//   is_inert<Row>, prefers_batches<Row>     single rows may be held back (backlog.hpp)
 //   result_of_parts(parts, threads)         the result of several threads' states (parts.hpp)
 //   result_of_rows<Row>(rows, threads)      its own way to share a batch among threads
 //

@@ -1,7 +1,7 @@
 #pragma once
 
 // Rows that come one at a time, held back so that they can take the batch path. For a hash table
-// that is two to three times as fast, since a batch's cache misses overlap.
+// or an exact sum that is two to three times as fast.
 
 #include <topn/core/aggregation.hpp>
 #include <topn/core/inert.hpp>
@@ -80,7 +80,7 @@ class deferring_state {
   enum class phase : std::uint8_t { settled, holding, settling };
   /// Few enough that their successors arrive from memory while they are added.
   static constexpr std::size_t capacity = 256;
-  static constexpr std::size_t min_streak = 8 * capacity;
+  static constexpr std::size_t min_streak = capacity;
 
   TOPN_NOINLINE void start_backlog(const Agg& agg, Row row) {
     if (!backlog_) backlog_ = std::make_unique<row_block<Row, capacity>>();
@@ -130,10 +130,9 @@ class deferring_state {
   mutable std::atomic<phase> phase_ = phase::settled;
 };
 
-/// An aggregation asks for a backlog with `static constexpr bool prefers_batches`.
 template <class Agg, class Row>
 concept deferrable =
-    Agg::prefers_batches && inert<Agg, Row> && light_row<Row> && std::same_as<owned_t<Row>, Row>;
+    batch_minded<Agg, Row> && inert<Agg, Row> && light_row<Row> && std::same_as<owned_t<Row>, Row>;
 
 template <class Row, class Agg>
 using running_state =

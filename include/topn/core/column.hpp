@@ -61,11 +61,11 @@ TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t cou
   if (in_runs < samples - 1) {
     return unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA { f(cells(ids[i]), i); });
   }
-  for (std::size_t i = 0; i < count;) {
+  std::size_t i = 0;
+  while (i < count) {
     const group_id id = ids[i];
     with_local_copy(cells(id), [&](auto& cell) TOPN_INLINE_LAMBDA {
-      do f(cell, i);
-      while (++i < count && ids[i] == id);
+      for (; i < count && ids[i] == id; ++i) f(cell, i);
     });
   }
 }

@@ -35,4 +35,8 @@ concept inert_ranking = Ranking::is_standard && is_inert_key<decltype(Ranking::k
 template <class Agg, class Row>
 concept inert = Agg::template is_inert<Row>;
 
+/// One that is much faster on batches says so likewise, with `prefers_batches`.
+template <class Agg, class Row>
+concept batch_minded = Agg::template prefers_batches<Row>;
+
 }  // namespace topn::detail::inline TOPN_TARGET

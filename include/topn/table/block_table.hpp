@@ -43,8 +43,8 @@ class block_table : public key_table<Key, Cell> {
       visit_guessed(count, probe_at, by_shortcut<false>{quick.get(), this->seed_}, visit, wrong);
     }
     if (wrong.count != 0) visit_misses(wrong, probe_at, new_cell, visit);
-    if (!quick.empty()) in_runs_ = wrong.count * min_run > count;
-    this->note_lookups(count);
+    if (quick.empty()) return this->charge(count);
+    in_runs_ = wrong.count * min_run > count;
   }
 
   /// Writes each key's id to `ids`.
@@ -104,7 +104,7 @@ class block_table : public key_table<Key, Cell> {
   }
 
   void visit_by_index(std::size_t count, const auto& probe_at, const auto& visit, misses& wrong) {
-    if (this->index_.mode() == index_mode::none) {
+    if (!this->has_index()) {
       for (std::uint32_t i = 0; i < count; ++i) wrong.rows[wrong.count++] = i;
       return;
     }
@@ -171,7 +171,6 @@ class block_table : public key_table<Key, Cell> {
     group_id ids[lookup_rows];
     intern_block(runs, prepared{keys.first(runs).data()}, new_cell, ids);
     in_runs_ = runs * min_run <= count;
-    this->note_lookups(0);
 
     const Visit visit = given;
     for (std::size_t run = 0; run < runs; ++run) {

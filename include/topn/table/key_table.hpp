@@ -54,21 +54,27 @@ class key_table {
   }
 
   /// The key's id, or `absent`.
-  [[nodiscard]] group_id find(const probe& key) const {
-    return index_.find(word(key, seed_), matcher(key));
+  [[nodiscard]] TOPN_INLINE group_id find(const probe& key) const {
+    return has_index() ? index_.find(word(key, seed_), matcher(key)) : scan(key);
   }
 
   /// The key's id, which is the next one if the key is new.
   TOPN_INLINE group_id intern(const probe& key, auto new_cell) {
     const std::uint64_t key_word = word(key, seed_);
-    if (!shortcut_.empty() || is_large_) [[likely]] {
+    if (!shortcut_.empty() || (has_index() && --credit_ >= 0)) [[likely]] {
       const group_id id = !shortcut_.empty() ? shortcut_.guess(key_word) : index_.guess(key_word);
       if (matcher(key)(id)) [[likely]] {
         return id;
       }
+    } else if constexpr (std::integral<probe>) {
+      const group_id id = has_index() || --credit_ < 0 ? absent : scan(key);
+      if (id != absent) return id;
     }
     return intern_slowly(key, new_cell);
   }
+
+  /// Whether most keys may still be new, so that it is no use to look up many at once.
+  [[nodiscard]] bool is_young() const noexcept { return size() < young_keys && shortcut_.empty(); }
 
   /// Makes room in an empty table, which saves the rebuilds on the way to `count` keys.
   void reserve(std::size_t count) {
@@ -82,8 +88,7 @@ class key_table {
     arena_.clear();
     index_.clear();
     shortcut_.clear();
-    waste_ = 0;
-    is_large_ = false;
+    credit_ = shortcut_base_cost;
   }
 
  protected:
@@ -97,29 +102,37 @@ class key_table {
 
   static constexpr bool may_be_direct = requires { requires form::is_ordinal; };
 
+  [[nodiscard]] TOPN_INLINE bool has_index() const noexcept {
+    return index_.mode() != index_mode::none;
+  }
+
   /// `intern` with no guess.
   TOPN_NOINLINE TOPN_FLATTEN group_id intern_slowly(probe key, auto new_cell) {
-    const std::uint64_t key_word = word(key, seed_);
     const auto add = [&] {
       if (entries_.size() == entries_.capacity()) make_room();
       entries_.emplace_back(key, arena_, new_cell);
+      credit_ += shortcut_cost_per_key;
       return static_cast<group_id>(size() - 1);
     };
-    const group_id id = index_.find_or_add<may_be_direct>(key_word, matcher(key), add);
-    if (index_.needs_rebuild()) rebuild();
-    if (!shortcut_.empty() && shortcut_.claim(key_word, id)) waste_ += wrong_guess_cost;
-    if (!is_large_) note_lookups(1);
+    const std::uint64_t key_word = word(key, seed_);
+    group_id id = absent;
+    if (has_index()) {
+      id = index_.find_or_add<may_be_direct>(key_word, matcher(key), add);
+      if (index_.needs_rebuild()) rebuild();
+    } else {
+      id = scan(key);
+      if (id == absent) id = add();
+      if (size() > max_scanned_keys) rebuild();
+    }
+    if (!shortcut_.empty() && is_large()) shortcut_.clear();
+    charge(shortcut_.empty() || shortcut_.claim(key_word, id) ? slow_lookup_cost : 0);
     return id;
   }
 
-  /// Makes a shortcut once it would have paid for itself, and drops it once the table is large.
-  void note_lookups(std::size_t count) {
-    // A long text is one more miss that nothing prefetches, so it counts double.
-    is_large_ = size() > shortcut::max_keys ||
-                size() * sizeof(entry) + 2 * arena_.size() > 2 * cached_bytes;
-    if (is_large_) return shortcut_.clear();
-    if (shortcut_.empty()) waste_ += count;
-    if (waste_ > shortcut_base_cost + shortcut_cost_per_key * size()) make_shortcut();
+  /// Counts what a fresh shortcut would have saved, and makes one once that would have paid for it.
+  TOPN_INLINE void charge(std::size_t cost) {
+    credit_ -= static_cast<std::int64_t>(cost);
+    if (credit_ < 0) make_shortcut();
   }
 
   large_vector<entry> entries_;
@@ -129,11 +142,26 @@ class key_table {
   shortcut shortcut_;
 
  private:
-  static constexpr std::size_t first_keys = 8;
-  /// Costs are in units of what a search loses to the shortcut, about two nanoseconds.
-  static constexpr std::size_t wrong_guess_cost = 4;
-  static constexpr std::size_t shortcut_cost_per_key = 16;
-  static constexpr std::size_t shortcut_base_cost = 128;
+  /// So few keys need no index, nor the allocation for one.
+  static constexpr std::size_t max_scanned_keys = 8;
+  static constexpr std::size_t young_keys = 64;
+  /// Costs are in units of what a guess from the index loses to the shortcut, about two
+  /// nanoseconds.
+  static constexpr std::size_t slow_lookup_cost = 4;
+  static constexpr std::int64_t shortcut_cost_per_key = 12;
+  static constexpr std::int64_t shortcut_base_cost = 64;
+
+  /// A shortcut prefetches nothing. A long text is one more miss for it, and so counts double.
+  [[nodiscard]] bool is_large() const noexcept {
+    return size() > shortcut::max_keys ||
+           size() * sizeof(entry) + 2 * arena_.size() > 2 * cached_bytes;
+  }
+
+  [[nodiscard]] TOPN_INLINE group_id scan(const probe& key) const {
+    group_id found = absent;
+    for (group_id id = 0; id < size(); ++id) found = matcher(key)(id) ? id : found;
+    return found;
+  }
 
   [[nodiscard]] TOPN_INLINE auto matcher(const probe& key) const noexcept {
     return [this, &key](group_id id)
@@ -142,7 +170,8 @@ class key_table {
 
   TOPN_NOINLINE void make_room() {
     if (size() >= max_groups) fail("too many groups: the limit is 1,073,741,824");
-    entries_.reserve(std::clamp(2 * size(), first_keys, max_groups));
+    entries_.reserve(
+        std::clamp((size() < young_keys ? 4 : 2) * size(), max_scanned_keys, max_groups));
   }
 
   TOPN_NOINLINE void rebuild() {
@@ -150,14 +179,14 @@ class key_table {
   }
 
   TOPN_NOINLINE void make_shortcut() {
-    waste_ = 0;
+    credit_ = shortcut_base_cost + shortcut_cost_per_key * static_cast<std::int64_t>(size());
+    if (is_large()) return;
     large_vector<std::uint64_t> words(size());
     for (std::size_t id = 0; id < size(); ++id) words[id] = word_of(id);
     shortcut_.build(words, seed_);
   }
 
-  std::size_t waste_ = 0;  // What a fresh shortcut would have saved.
-  emptied_by_move<bool> is_large_;
+  std::int64_t credit_ = shortcut_base_cost;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

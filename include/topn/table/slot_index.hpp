@@ -11,7 +11,7 @@
 namespace topn::detail::inline TOPN_TARGET {
 
 enum class index_mode : std::uint8_t {
-  none,    // No keys yet.
+  none,    // Not built yet.
   direct,  // Words in a narrow range. Each has its own slot, which holds the id plus one.
   hashed,  // Buckets, up to half full.
 };
@@ -48,7 +48,9 @@ class slot_index {
     return {slots_.data(), base_, mask_};
   }
 
-  /// Some valid id, which is nearly always the key's own. There must be keys.
+  // These three need an index that was built.
+
+  /// Some valid id, which is nearly always the key's own.
   [[nodiscard]] TOPN_INLINE group_id guess(std::uint64_t word) const noexcept {
     if (mode_ == index_mode::direct) return direct().guess(word);
     return hashed().guess<baseline_isa>(hashed().code(word));
@@ -57,7 +59,6 @@ class slot_index {
   /// The id for which `is_key` holds, or `absent`.
   template <class IsKey>
   TOPN_INLINE group_id find(std::uint64_t word, const IsKey& is_key) const {
-    if (mode_ == index_mode::none) return absent;
     if (mode_ == index_mode::direct) return direct().slot(word) - 1;
     std::size_t detours = 0;
     const std::uint32_t slot = hashed().search(hashed().code(word), is_key, detours);
@@ -78,7 +79,7 @@ class slot_index {
       if (id > view.mask / 2) detours_ = SIZE_MAX / 2;
       return id;
     }
-    if (MayBeDirect && mode_ == index_mode::direct && word - base_ < mask_) {
+    if (MayBeDirect && word - base_ < mask_) {
       std::uint32_t& slot = slots_[word - base_];
       if (slot == 0) slot = add() + 1;
       return slot - 1;

@@ -100,15 +100,23 @@ class float_array_adder {
     }
   }
 
+  /// Neighbouring bins are joined first, since each term is costly once the sum is long.
   void finish() {
-    for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
-      if (bins_[bin] != 0) flush(bin);
+    constexpr std::size_t joined = 32;
+    for (std::size_t first = 0; first < bins_.size(); first += joined) {
+      std::uint64_t low = 0, high = 0;
+      for (std::size_t bin = first + joined; bin-- > first;) {
+        low = 2 * low + (bins_[bin] & 0xFFFF'FFFF);
+        high = 2 * high + (bins_[bin] >> 32);
+      }
+      add_bin(first, uint128{low, 0} + (uint128{high, 0} << 32));
     }
   }
 
  private:
   static constexpr std::size_t step = 8;          // The most values in a vector.
   static constexpr std::size_t bin_count = 4096;  // One for each sign and exponent.
+  static constexpr std::size_t singles_before_bins = block_rows;
   /// After two blocks in a row were too widely spread for a window, this many are not tried.
   static constexpr int blocks_to_skip = 32;
 
@@ -129,7 +137,7 @@ class float_array_adder {
   template <class T>
   void add_each(const T* values, std::size_t count) {
     singles_ += count;
-    if (singles_ < bin_count / 2) {
+    if (singles_ < singles_before_bins) {
       for (std::size_t i = 0; i < count; ++i) sum_.add(values[i]);
       return;
     }
@@ -142,14 +150,13 @@ class float_array_adder {
         sum_.add_bits(bits);  // Zero, subnormal, infinite or NaN.
       } else {
         bins[bin] += (bits & fraction_mask) | (fraction_mask + 1);
-        if (bins[bin] >> 63 != 0) flush(bin);
+        if (bins[bin] >> 63 != 0) add_bin(bin, {std::exchange(bins[bin], 0), 0});
       }
     }
   }
 
-  TOPN_NOINLINE void flush(std::size_t bin) {
-    const auto place = static_cast<int>(bin & special_exponent);
-    sum_.add_scaled({{std::exchange(bins_[bin], 0), 0}, place, bin > special_exponent});
+  TOPN_NOINLINE void add_bin(std::size_t bin, uint128 total) {
+    sum_.add_scaled({total, static_cast<int>(bin & special_exponent), bin > special_exponent});
   }
 
   float_sum& sum_;

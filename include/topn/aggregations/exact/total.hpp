@@ -59,6 +59,20 @@ struct exact_total {
                          std::integral<key_t<Value, batch_row_t<Rows>>>) {
       add_array(exact, key_array(rows, value), rows.size());
       return rows.size();
+    } else if constexpr (std::integral<number> && sizeof(number) <= 4) {
+      std::size_t added = 0;
+      const auto add_narrow = [&](const Rows& part, std::size_t /*offset*/) {
+        wide_number total = 0;
+        for (std::size_t i = 0; i < part.size(); ++i) {
+          const auto& term = project(value, read_ahead(part, i));
+          if (!is_present(term)) continue;
+          if constexpr (summable<T>) total += bare_number(present(term));
+          ++added;
+        }
+        exact.add(total);
+      };
+      for_each_block(rows, add_narrow, std::size_t{1} << 31);  // Too few to overflow 64 bits.
+      return added;
     } else {
       exact_total local = std::move(*this);
       std::size_t added = 0;
