@@ -4,7 +4,7 @@
 // compact, can drop keys, and can count the keys that it knows without entering the others.
 
 #include <topn/aggregations/frequent_front.hpp>
-#include <topn/table/slots.hpp>
+#include <topn/table/buckets.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -40,10 +40,11 @@ class counter_table {
       grow();
     }
     const probe key = form::prepare(given, seed_);
-    const std::uint64_t code = hash(key, seed_);
-    const slots_view slots = view();
+    const buckets_view slots = view();
+    const std::uint64_t code = slots.code(hash(key, seed_));
+    std::size_t detours = 0;
     std::uint32_t& slot = slots.search(
-        code, [&](group_id id) { return form::equal(counters_[id].key, key, arena_); });
+        code, [&](group_id id) { return form::equal(counters_[id].key, key, arena_); }, detours);
     if (slot != 0) {
       counters_[slot & slots.mask].count += weight;
       return slot & slots.mask;
@@ -51,18 +52,18 @@ class counter_table {
     if (is_full()) return no_room;
     const counter added{form::store(key, arena_), weight};
     counters_.push_back(added);
-    slot = slots.tag(code) | (size() - 1);
+    slot = slots.slot_for(code, size() - 1);
     if (size() == slots_.size() / 2 && slots_.size() < max_slots()) [[unlikely]] {
       grow();
     }
     return size() - 1;
   }
 
-  /// Counts a key if it lies in its home slot, as the heaviest nearly all do, for they came first.
+  /// Counts a key if it lies in its own bucket, as the heaviest nearly all do, for they came first.
   TOPN_INLINE bool count_at_home(const auto& given, Weight weight) {
     if (counters_.empty()) return false;
     const probe key = form::prepare(given, seed_);
-    counter& found = counters_[view().guess_at_home(hash(key, seed_))];
+    counter& found = counters_[view().template guess<baseline_isa>(view().code(hash(key, seed_)))];
     if (!form::equal(found.key, key, arena_)) return false;
     found.count += weight;
     return true;
@@ -98,19 +99,19 @@ class counter_table {
     if (counters_.empty()) return rows;
     indexed_rows_ += rows.size();
     counter* const counters = counters_.data();
-    const slots_view slots = view();
+    const buckets_view slots = view();
     const std::uint64_t seed = seed_;
     row_block<probe> probes;
-    std::uint64_t hashes[block_rows];
+    std::uint64_t codes[block_rows];
     counter* guesses[block_rows];
     const auto fetch_slot = ahead(2, rows, [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      const probe key = form::prepare(key_at(rows[i]), seed);
-      probes.put(i, key);
-      hashes[i] = hash(key, seed);
-      prefetch(slots.slots + slots.home(hashes[i]));
+      const probe& key =
+          probes.make(i, [&]() TOPN_INLINE_LAMBDA { return form::prepare(key_at(rows[i]), seed); });
+      codes[i] = slots.code(hash(key, seed));
+      prefetch(slots.bucket(codes[i]));
     });
     const auto fetch_counter = ahead(1, rows, [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      guesses[i] = counters + slots.guess_in_bucket(hashes[i]);
+      guesses[i] = counters + slots.guess<baseline_isa>(codes[i]);
       prefetch(guesses[i]);
     });
     const probe* const keys = probes.first(rows.size()).data();
@@ -166,7 +167,10 @@ class counter_table {
 
   [[nodiscard]] probe recall(group_id id) const { return form::recall(counters_[id].key, arena_); }
 
-  [[nodiscard]] slots_view view() noexcept { return {slots_.data(), mask_, shift_}; }
+  /// `hash` has done the multiplying.
+  [[nodiscard]] TOPN_INLINE buckets_view view() noexcept {
+    return {slots_.data(), 1, mask_, shift_};
+  }
 
   /// At most two thirds of them are ever taken.
   [[nodiscard]] std::size_t max_slots() const noexcept {
@@ -197,9 +201,13 @@ class counter_table {
   TOPN_NOINLINE void index(std::size_t slot_count) {
     slots_.assign(slot_count, 0);
     mask_ = static_cast<std::uint32_t>(slot_count - 1);
-    shift_ = shift_for(slot_count);
-    const slots_view slots = view();
-    for (group_id id = 0; id < size(); ++id) slots.place(hash(recall(id), seed_), id);
+    shift_ = buckets_view::shift_for(slot_count);
+    const buckets_view slots = view();
+    std::size_t detours = 0;
+    for (group_id id = 0; id < size(); ++id) {
+      const std::uint64_t code = slots.code(hash(recall(id), seed_));
+      slots.vacancy(code, detours) = slots.slot_for(code, id);
+    }
   }
 
   std::vector<counter> counters_;  // A `large_vector` would round its size up to huge pages.
