@@ -2,10 +2,14 @@
 #include <support/groups.hpp>
 #include <support/law.hpp>
 #include <topn/aggregations/count.hpp>
+#include <topn/aggregations/mean.hpp>
 #include <topn/aggregations/sum.hpp>
+#include <topn/combinators/all.hpp>
 #include <topn/combinators/group_by.hpp>
 #include <topn/combinators/top_groups.hpp>
 
+#include <array>
+#include <chrono>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -103,6 +107,7 @@ TEST_CASE("a settled table finds its keys, and new ones, after a copy, a move an
 TEST_CASE("each group's sum of doubles is exact, whatever the other groups hold") {
   using row = std::pair<double, int>;
   rng random(7);
+  const auto totals = all(sum(element<0>), mean(element<0>));
   const auto signed_unit = [&] { return random.unit() - 0.5; };
   const auto below = [&](std::size_t limit) { return static_cast<int>(random.below(limit)); };
   const std::vector<std::function<double(std::size_t, int)>> patterns = {
@@ -123,14 +128,22 @@ TEST_CASE("each group's sum of doubles is exact, whatever the other groups hold"
     const auto expected = plain_groups(rows, key_of, [](const auto& members) {
       big_sum exact;
       for (const row& one : members) exact.add(one.first);
-      return exact.over(1);
+      return std::tuple(exact.over(1), std::optional(exact.over(members.size())));
     });
-    check_law(rows, group_by(element<1>, sum(element<0>)), expected);
+    check_law(rows, group_by(element<1>, totals), expected);
   }
   const double infinity = std::numeric_limits<double>::infinity();
   check_law(std::vector<row>{{infinity, 1}, {2.5, 2}, {1, 1}, {-infinity, 3}, {infinity, 3}},
-            group_by(element<1>, sum(element<0>)),
-            std::vector<std::pair<int, double>>{{1, infinity}, {2, 2.5}, {3, std::nan("")}});
+            group_by(element<1>, totals),
+            std::vector<std::pair<int, std::tuple<double, std::optional<double>>>>{
+                {1, {infinity, infinity}}, {2, {2.5, 2.5}}, {3, {std::nan(""), std::nan("")}}});
+}
+
+TEST_CASE("a group's mean counts only the values that are there") {
+  using row = std::pair<bool, std::optional<float>>;
+  const std::vector<row> rows = {{true, {}}, {false, 1.0F}, {false, {}}, {false, 4.0F}};
+  const auto means = aggregate(rows, group_by(element<0>, mean(element<1>)));
+  CHECK(same(means, std::vector<std::pair<bool, std::optional<double>>>{{true, {}}, {false, 2.5}}));
 }
 
 TEST_CASE("text keys of every length differ by any one byte") {
@@ -175,6 +188,24 @@ TEST_CASE("a composite key may mix text, optionals, users' types and reversed") 
   });
   const auto key = by(element<0>, reversed(element<1>), element<2>);
   check_law(rows, group_by(key, count()).sorted(), expected);
+}
+
+TEST_CASE("arrays, vectors and dates are keys") {
+  using namespace std::chrono;
+  using row = std::tuple<std::array<char, 2>, std::vector<std::string>, year_month_day>;
+  rng random(8);
+  std::vector<row> rows(400);
+  for (auto& [code, path, date] : rows) {
+    code = {'A', static_cast<char>(random.below(2))};
+    path.assign(random.below(3), std::string(random.below(2) * 20, 'x'));
+    date = sys_days(days(random.below(4) * 200));
+  }
+  auto acc = make_accumulator<row>(group_by({}, count()));
+  for (const row& one : rows) acc.add(one);
+  const bool as_expected = acc.result() == plain_groups(rows, itself, [](const auto& members) {
+                             return std::uint64_t{members.size()};
+                           });
+  CHECK(as_expected);
 }
 
 TEST_CASE("groups nest, and a key may be computed") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <topn/aggregations/exact/float_column.hpp>
 #include <topn/aggregations/exact/total_queue.hpp>
 
 namespace topn {
@@ -9,6 +10,52 @@ template <class Total>
 struct mean_state {
   Total total{};
   std::uint64_t count = 0;
+};
+
+/// A `float_column` with a count in each cell.
+template <class Total>
+class mean_column : public float_column<Total> {
+  using sums = float_column<Total>;
+
+ public:
+  struct cell {
+    typename sums::cell total;
+    std::uint64_t count;
+  };
+
+  static cell start(const auto& agg) noexcept { return {sums::start(agg), 0}; }
+
+  TOPN_INLINE void add(const auto& agg, cell& own, group_id id, const auto& row) {
+    sums::add(agg, own.total, id, row);
+    own.count += has_value(agg, row);
+  }
+
+  void add_batch(const auto& agg, auto cells, const group_id* ids, auto rows) {
+    sums::add_batch(agg, [cells](group_id id) -> auto& { return cells(id).total; }, ids, rows);
+    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      cells(ids[i]).count += has_value(agg, rows[i]);
+    });
+  }
+
+  void merge(const auto& agg, cell& own, group_id id, mean_state<Total>&& later) {
+    sums::merge(agg, own.total, id, std::move(later.total));
+    own.count += later.count;
+  }
+
+  [[nodiscard]] mean_state<Total> state(const auto& agg, const cell& own, group_id id) const {
+    return {sums::state(agg, own.total, id), own.count};
+  }
+
+  [[nodiscard]] mean_state<Total> take(const auto& agg, cell& own, group_id id) const {
+    return state(agg, own, id);
+  }
+
+ private:
+  TOPN_INLINE static bool has_value(const auto& agg, const auto& row) {
+    if constexpr (optional_like<std::remove_cvref_t<decltype(project(agg.value, row))>>)
+      return is_present(project(agg.value, row));
+    return true;
+  }
 };
 
 }  // namespace detail::inline TOPN_TARGET
@@ -34,6 +81,12 @@ struct mean_t {
 
   void add_batch(auto& state, const batch auto& rows) const {
     state.count += state.total.add_batch(rows, value);
+  }
+
+  template <class Row>
+    requires detail::ieee_float<typename detail::total_t<Value, Row>::number>
+  TOPN_ENTRY [[nodiscard]] static auto column() {
+    return detail::mean_column<detail::total_t<Value, Row>>();
   }
 
   template <class State>

@@ -48,6 +48,21 @@ struct uint128 {
   friend constexpr bool operator==(uint128, uint128) = default;
 };
 
+/// Adds to a total that lies in memory, and returns whether it is then negative. GCC would load and
+/// store both halves, which takes a third longer.
+TOPN_INLINE bool add_in_place(uint128& total, uint128 term) noexcept {
+#if TOPN_GNU && defined(__x86_64__)
+  bool negative = false;
+  __asm__("add {%3, %0|%0, %3}\n\tadc {%4, %1|%1, %4}"
+          : "+m"(total.low), "+m"(total.high), "=@ccs"(negative)
+          : "r"(term.low), "r"(term.high));
+  return negative;
+#else
+  total = total + term;
+  return total.is_negative();
+#endif
+}
+
 /// Whether `sum`, which is `a + b`, wrapped around as a signed number.
 constexpr bool overflowed(uint128 a, uint128 b, uint128 sum) noexcept {
   return ((a.high ^ sum.high) & (b.high ^ sum.high)) >> 63 != 0;

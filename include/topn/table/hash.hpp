@@ -68,6 +68,8 @@ class hasher {
  public:
   constexpr explicit hasher(std::uint64_t seed) noexcept : seed_(seed), state_(seed) {}
 
+  [[nodiscard]] constexpr std::uint64_t seed() const noexcept { return seed_; }
+
   /// A word is mixed only when another follows, which saves a multiplication for each key.
   TOPN_INLINE constexpr void absorb(std::uint64_t word) noexcept {
     state_ = mixed() ^ word;

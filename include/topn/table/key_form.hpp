@@ -17,13 +17,35 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// Any type with std::hash and ==.
+template <class T>
+concept integer_like = number_like<T> && std::integral<bare_number_t<T>>;
+
+template <class Key>
+concept std_hashable = requires(const Key& key) { std::hash<Key>{}(key); };
+
+/// A std::array or std::vector of integers or strings, which the standard gives no hash.
+template <class Key>
+concept list_key =
+    (instance_of<Key, std::vector> ||
+     requires(Key key) {
+       std::tuple_size<Key>::value;
+       key.fill(key[0]);
+     }) &&
+    (integer_like<typename Key::value_type> || std::same_as<typename Key::value_type, std::string>);
+
+/// Likewise std::chrono's year_month and year_month_day, told by their members to save an include.
+template <class Key>
+concept calendar_key = requires(const Key& key) {
+  key.year().is_leap();
+  static_cast<int>(key.year());
+  static_cast<unsigned>(key.month());
+};
+
+/// Any of those types, or one with std::hash and ==.
 template <class Key>
 struct key_form {
-  static constexpr bool is_hashable = requires(const Key& key) {
-    std::hash<Key>{}(key);
-    key == key;
-  };
+  static constexpr bool is_hashable = (std_hashable<Key> || list_key<Key> || calendar_key<Key>) &&
+                                      requires(const Key& key) { key == key; };
 
   using stored = Key;
   using probe = const Key*;
@@ -35,7 +57,16 @@ struct key_form {
     return &key;
   }
   static void absorb(hasher& hash, probe key) {
-    if constexpr (is_hashable) hash.absorb(is_nan(*key) ? 0 : std::hash<Key>{}(*key));
+    if constexpr (std_hashable<Key>) {
+      hash.absorb(is_nan(*key) ? 0 : std::hash<Key>{}(*key));
+    } else if constexpr (list_key<Key>) {
+      using item = key_form<typename Key::value_type>;
+      for (const auto& value : *key) item::absorb(hash, item::prepare(value, hash.seed()));
+    } else if constexpr (calendar_key<Key>) {
+      hash.absorb(static_cast<std::uint64_t>(static_cast<int>(key->year())) << 8 |
+                  static_cast<unsigned>(key->month()));
+      if constexpr (requires { key->day(); }) hash.absorb(static_cast<unsigned>(key->day()));
+    }
   }
   static bool same(probe a, probe b) {
     if (is_nan(*a) || is_nan(*b)) return is_nan(*a) && is_nan(*b);
@@ -51,9 +82,6 @@ struct key_form {
     return kept;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
 };
-
-template <class T>
-concept integer_like = number_like<T> && std::integral<bare_number_t<T>>;
 
 /// Numbers are held as their bits. Both zeros are one key and so are all NaNs; the first one seen
 /// is the one that is shown.

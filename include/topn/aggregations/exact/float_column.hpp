@@ -37,11 +37,10 @@ class float_column {
     convert(block, rows.size());
     unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
       cell& own = cells(ids[i]);
-      own = own + uint128{block.lows[i], block.highs[i]};
-      if (own.is_negative()) [[unlikely]] {
-        own = block.highs[i] != misfit_mark
-                  ? spilled(own, ids[i])
-                  : with_misfit(own + uint128{0, misfit_mark}, ids[i], block.bits[i]);
+      if (add_in_place(own, {block.lows[i], block.highs[i]})) [[unlikely]] {
+        const bool is_misfit = block.highs[i] == misfit_mark;
+        if (is_misfit) own.high ^= misfit_mark;
+        own = is_misfit ? with_misfit(own, ids[i], block.bits[i]) : spilled(own, ids[i]);
       }
     });
   }
