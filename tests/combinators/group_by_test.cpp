@@ -25,6 +25,8 @@ constexpr auto itself = [](auto row) { return row; };
 struct colour {
   int code;
   auto operator<=>(const colour&) const = default;
+  /// An unknown colour equals none, as NaN does.
+  bool operator==(const colour& other) const { return code == other.code && code >= 0; }
 };
 
 }  // namespace
@@ -188,6 +190,13 @@ TEST_CASE("a composite key may mix text, optionals, users' types and reversed") 
   });
   const auto key = by(element<0>, reversed(element<1>), element<2>);
   check_law(rows, group_by(key, count()).sorted(), expected);
+}
+
+TEST_CASE("a key that is unequal to itself makes one group for each row, among runs too") {
+  std::vector<colour> rows(4096, colour{-1});
+  for (int i = 0; i < 2048; ++i) rows[static_cast<std::size_t>(i)].code = i / 16;
+  const auto groups = aggregate(rows, group_by({}, count()));
+  CHECK(groups.size() == 128 + 2048);
 }
 
 TEST_CASE("arrays, vectors and dates are keys") {

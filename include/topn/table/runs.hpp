@@ -25,6 +25,8 @@ TOPN_NOINLINE std::size_t find_runs(std::size_t count, const ProbeAt& given, std
       changes = 2 * changes + !Form::same(key, last);
       last = key;
     });
+    // The first key is its own `last`, but may be unequal to itself, as one that holds NaN is.
+    if (first == 0) changes &= ~(std::uint64_t{1} << (size - 1));
     const std::size_t found = static_cast<std::size_t>(std::popcount(changes));
     runs += found;
     for (std::uint32_t* head = heads + runs; changes != 0; changes &= changes - 1) {
