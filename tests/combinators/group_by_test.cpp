@@ -33,7 +33,11 @@ struct colour {
 
 template <>
 struct std::hash<colour> {
-  std::size_t operator()(colour c) const { return static_cast<std::size_t>(c.code % 7); }
+  static inline thread_local std::size_t calls = 0;
+  std::size_t operator()(colour c) const {
+    ++calls;
+    return static_cast<std::size_t>(c.code % 7);
+  }
 };
 
 TEST_CASE("integer keys of any pattern group in order of first appearance") {
@@ -197,6 +201,14 @@ TEST_CASE("a key that is unequal to itself makes one group for each row, among r
   for (int i = 0; i < 2048; ++i) rows[static_cast<std::size_t>(i)].code = i / 16;
   const auto groups = aggregate(rows, group_by({}, count()));
   CHECK(groups.size() == 128 + 2048);
+}
+
+TEST_CASE("a weak hash does not have the table rebuilt over and over") {
+  std::vector<colour> rows;
+  for (int i = 0; i < 8000; ++i) rows.push_back({i % 2000 * 7});
+  std::hash<colour>::calls = 0;
+  CHECK(aggregate(rows, group_by({}, count())).size() == 2000);
+  CHECK(std::hash<colour>::calls < 8 * rows.size());
 }
 
 TEST_CASE("arrays, vectors and dates are keys") {

@@ -76,7 +76,7 @@ class slot_index {
       if (slot != 0) return slot & view.mask;
       const group_id id = add();
       slot = view.slot_for(code, id);
-      if (id > view.mask / 2) detours_ = SIZE_MAX / 2;
+      if (id > view.mask / 2) detours_ = out_of_room;
       return id;
     }
     if (MayBeDirect && word - base_ < mask_) {
@@ -85,18 +85,20 @@ class slot_index {
       return slot - 1;
     }
     const group_id id = add();
-    detours_ = SIZE_MAX / 2;
+    detours_ = out_of_room;
     return id;
   }
 
   /// True if it is out of room, or if detours have cost as much as another multiplier would.
-  [[nodiscard]] bool needs_rebuild() const noexcept { return detours_ > capacity_; }
+  [[nodiscard]] bool needs_rebuild() const noexcept { return detours_ > max_detours_; }
 
   /// Indexes `keys` keys afresh, given `word_of(id)`. `MayBeDirect` says that a word is its key.
   template <bool MayBeDirect, class WordOf>
   void rebuild(std::size_t keys, const WordOf& word_of) {
     if (2 * keys > capacity_) reserve(keys < few_keys ? 2 * keys : keys);
+    detours_ = 0;
     if (!MayBeDirect || !rebuild_direct(keys, word_of)) rebuild_hashed(keys, word_of);
+    max_detours_ = capacity_ + patience * (std::min)(detours_, out_of_room / 2 / patience);
     detours_ = 0;
   }
 
@@ -118,6 +120,11 @@ class slot_index {
   /// Random keys take a fifth as many detours at the most.
   static constexpr std::size_t keys_per_fair_detour = 16;
   static constexpr int max_draws = 4;  // Keys with equal words collide under every multiplier.
+  /// Detours that a rebuild left, as a user's weak hash does, will outlast the next one too. So
+  /// searches must take this many times as many before it is tried.
+  static constexpr std::size_t patience = 16;
+  /// A count of detours that forces a rebuild.
+  static constexpr std::size_t out_of_room = SIZE_MAX / 2;
 
   template <class WordOf>
   void rebuild_hashed(std::size_t keys, const WordOf& word_of) {
@@ -146,6 +153,7 @@ class slot_index {
         view.vacancy(codes[i], detours) = view.slot_for(codes[i], static_cast<group_id>(first + i));
       });
     }
+    detours_ = detours;
     return detours <= max_detours;
   }
 
@@ -184,6 +192,7 @@ class slot_index {
   std::uint64_t base_ = 0;
   std::size_t capacity_ = min_slots;
   std::size_t detours_ = 0;
+  std::size_t max_detours_ = 0;
   std::uint32_t mask_ = 0;
   std::uint8_t shift_ = 0;
   emptied_by_move<index_mode> mode_;
