@@ -93,7 +93,17 @@ constexpr bool is_constant_time = topn::detail::has_bounded_size<topn::state_t<A
 static_assert(is_constant_time<decltype(topn::all(topn::minmax(), topn::minimum(), topn::count(),
                                                   topn::sum(), topn::mean()))>);
 
+struct shelf {
+  const int number;
+  bool operator==(const shelf&) const = default;
+};
+
 }  // namespace
+
+template <>
+struct std::hash<shelf> {
+  std::size_t operator()(const shelf& key) const { return std::hash<int>{}(key.number); }
+};
 
 TEST_CASE("a window of bounded states equals a rescan") {
   check_against_rescan(topn::all(topn::minmax(&reading::value), topn::sum(&reading::value),
@@ -122,6 +132,12 @@ TEST_CASE("a window finds a group while it has rows, however many others come an
     REQUIRE(window.result() == rescan.result());
     REQUIRE(window.find(1) == rescan.find(1));
   }
+}
+
+TEST_CASE("a window's group key may have const members") {
+  auto window = topn::make_window<shelf>(2, topn::group_by({}, topn::count()));
+  for (const int number : {1, 2, 2}) window.add({number});
+  CHECK(window.result() == std::vector<std::pair<shelf, std::uint64_t>>{{{2}, 2}});
 }
 
 TEST_CASE("bounded states cost a constant number of calls a row") {

@@ -3,6 +3,7 @@
 // The queue of `group_by` and `top_groups`: a queue for each group, and for each row its group and
 // that group's next row. A bit marks the oldest row of each group, which gives their order.
 
+#include <topn/core/assignable.hpp>
 #include <topn/core/queue.hpp>
 #include <topn/core/ring.hpp>
 #include <topn/table/key_table.hpp>
@@ -40,7 +41,7 @@ class group_queue {
     if constexpr (has_one_spelling<Key>()) {
       links_.push({no_row, id, {}});
     } else {
-      links_.push({no_row, id, reshape<Key>(key)});
+      links_.push({no_row, id, assignable<Key>(reshape<Key>(key))});
     }
     if (known != no_group) {
       links_[own.newest].next = position;
@@ -104,7 +105,7 @@ class group_queue {
     std::uint64_t next;
     group_id id;
     [[no_unique_address]] std::conditional_t<has_one_spelling<Key>(), std::tuple<>,
-                                             std::optional<Key>> key;
+                                             assignable<Key>> key;
   };
 
   [[nodiscard]] std::size_t live() const noexcept { return groups_.size() - spare_.size(); }

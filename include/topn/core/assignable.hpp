@@ -11,12 +11,15 @@ namespace topn::detail::inline TOPN_TARGET {
 template <class T>
 class assignable {
  public:
+  /// Holds nothing until it is assigned to.
+  assignable() = default;
   explicit assignable(T value) : value_(std::in_place, std::move(value)) {}
   assignable(const assignable&) = default;
   assignable(assignable&&) = default;  // NOLINT(performance-noexcept-move-constructor)
   ~assignable() = default;
   assignable& operator=(assignable other) {
-    value_.emplace(std::move(*other.value_));
+    value_.reset();
+    if (other.value_) value_.emplace(std::move(*other.value_));
     return *this;
   }
 
