@@ -103,6 +103,7 @@ TEST_CASE("a last row of totals among text is known by adding up") {
          {"term,n\n\na,5\nb,6\nTotal,11", "a=5 b=6", {.skip_bad = true}},
          {longer, ":30001: this is a row of totals"},
          {"a,5\nb,6\ntotal,12\n", "a=5 b=6 total=12"},
+         {"a,5\nsum,6\nsum,7\nTotal,18\n", ":4: this is a row of totals"},
          {"a,5\ntotal,5\n", "a=5 total=5"}});
 }
 

@@ -126,21 +126,23 @@ class stretch {
            (file_.is_stream() ? whole_stream_.size() : file_.size);
   }
 
-  /// Whether the record `at` bytes into the buffer states the total of all above it.
-  TOPN_COLD bool adds_up(std::size_t at) const {
-    column_total total(job_.asked, shape_);
+  /// Whether the record `at` bytes into the buffer states the total of all above it. Those are
+  /// read again, but only once however many records ask.
+  TOPN_COLD bool adds_up(std::size_t at) {
+    if (!above_) above_.emplace(job_.asked, shape_);
     std::optional<text_buffer> again;
     if (!file_.is_stream()) again.emplace(file_, max_line_bytes_);
     record row;
-    for (std::uint64_t next = shape_.data_offset; next < offset() + at; next += row.size) {
+    while (above_->end() < offset() + at) {
+      const std::uint64_t next = above_->end();
       if (again) again->seek(next);
       const record_status status =
           again ? read_record(*again, shape_.separator, max_line_bytes_, row)
                 : split_record(whole_stream_.substr(static_cast<std::size_t>(next)), true,
                                shape_.separator, max_line_bytes_, row);
-      if (status != record_status::complete || !total.add(row)) return false;
+      if (status != record_status::complete || !above_->add(row)) return false;
     }
-    return total.is_stated_by(record_);
+    return above_->is_stated_by(record_);
   }
 
   /// Converts the record `at` bytes into the buffer.
@@ -188,6 +190,7 @@ class stretch {
   text_block block_;
   record record_;
   std::string_view whole_stream_;  // If the sample took it all, so that the buffer no longer moves.
+  std::optional<column_total> above_;
   bool watches_totals_ = false;
   std::uint64_t begin_ = 0;
   std::uint64_t stop_ = 0;

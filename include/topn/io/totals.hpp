@@ -41,19 +41,25 @@ inline constexpr std::uint64_t max_footer_bytes = 256;
 /// Adds up the column of the first member that is a number.
 class column_total {
  public:
-  column_total(const request& asked, const layout& shape) : shape_(shape) {
+  column_total(const request& asked, const layout& shape) : shape_(shape), end_(shape.data_offset) {
     for (std::size_t member = asked.members.size(); member-- > 0;) {
       if (asked.members[member].kind == member_kind::number) column_ = shape.columns[member];
     }
   }
 
-  /// False once there are more rows than a spreadsheet has.
+  /// Where in the file the next record to add begins.
+  [[nodiscard]] std::uint64_t end() const noexcept { return end_; }
+
+  /// False, with nothing added, once there are more rows than a spreadsheet has.
   bool add(record& row) {
+    if (rows_ + 1 == max_rows) return false;
+    ++rows_;
+    end_ += row.size;
     if (const std::optional<double> number = number_in(row)) {
       sum_ += *number;
       ++numbers_;
     }
-    return ++rows_ < max_rows;
+    return true;
   }
 
   [[nodiscard]] bool is_stated_by(record row) const {
@@ -75,6 +81,7 @@ class column_total {
   }
 
   const layout& shape_;
+  std::uint64_t end_;
   std::size_t column_ = nowhere;
   std::size_t rows_ = 0;
   std::size_t numbers_ = 0;
