@@ -19,20 +19,6 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
     return {this->key(), this->inner()};
   }
 
-  template <class Given>
-  [[nodiscard]] auto result(Given&& state) const {
-    using State = std::remove_cvref_t<Given>;
-    std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
-    return result_of_groups<State>(source.size(), [&](auto take) {
-      for (group_id id = 0; id < source.size(); ++id) {
-        if (id + detail::prefetch_rows < source.size()) {
-          source.column.expect(id + detail::prefetch_rows);
-        }
-        take([&] { return source.table.key(id); }, this->result_at(source, id));
-      }
-    });
-  }
-
   /// `for_each(take)` calls `take(make_key, result)` for each of `count` groups, oldest first.
   template <class State>
   [[nodiscard]] auto result_of_groups(std::size_t count, auto for_each) const {

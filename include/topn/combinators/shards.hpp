@@ -167,18 +167,31 @@ bool rows_suit_shards(const Grouping& grouping, const Rows& rows, std::size_t th
                              threads);
 }
 
-/// The threaded paths of a grouping. `Self` adds `result` and `result_of_shards`.
+/// The ways to a grouping's result, threaded ones too. `Self` adds `result_of_groups` and
+/// `result_of_shards`.
 template <class Self, class Key, class Agg>
 class threaded_grouping : public grouping<Key, Agg> {
  public:
   using grouping<Key, Agg>::grouping;
+
+  template <class Given>
+  [[nodiscard]] auto result(Given&& state) const {
+    using State = std::remove_cvref_t<Given>;
+    std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
+    return self().template result_of_groups<State>(source.size(), [&](auto take) {
+      for (group_id id = 0; id < source.size(); ++id) {
+        if (id + prefetch_rows < source.size()) source.column.expect(id + prefetch_rows);
+        take([&] { return source.table.key(id); }, this->result_at(source, id));
+      }
+    });
+  }
 
   template <class State>
   [[nodiscard]] auto result_of_parts(std::vector<State>& parts, std::size_t threads) const {
     std::size_t later_groups = 0;
     for (std::size_t part = 1; part < parts.size(); ++part) later_groups += parts[part].size();
     const std::size_t count = (std::min)(threads, later_groups / min_groups_per_shard);
-    if (count < 2) return self().result(merge_parts(self(), parts));
+    if (count < 2) return result(merge_parts(self(), parts));
     auto shards = shards_of_parts(*this, parts, count);
     return self().result_of_shards(shards);
   }

@@ -15,17 +15,6 @@ class top_groups_t
   constexpr top_groups_t(std::size_t k, Key key, Agg agg, By by, Comp comp)
       : base(std::move(key), std::move(agg)), k_(k), ranking_{std::move(by), std::move(comp)} {}
 
-  template <class Given>
-  [[nodiscard]] auto result(Given&& state) const {
-    using State = std::remove_cvref_t<Given>;
-    std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
-    return result_of_groups<State>(source.size(), [&](auto take) {
-      for (group_id id = 0; id < source.size(); ++id) {
-        take([&] { return source.table.key(id); }, this->result_at(source, id));
-      }
-    });
-  }
-
   /// `for_each(take)` calls `take(make_key, result)` for each group.
   template <class State>
   [[nodiscard]] auto result_of_groups(std::size_t /*count*/, auto for_each) const {
@@ -43,7 +32,7 @@ class top_groups_t
   template <class State>
   [[nodiscard]] auto result_of_shards(std::vector<detail::shard<State>>& shards) const {
     auto lists = detail::results_of_tasks(shards.size(), [&](std::size_t index) {
-      return result(State(std::move(shards[index].state)));
+      return this->result(State(std::move(shards[index].state)));
     });
     auto best = start_heap<State>();
     for (auto& list : lists) {
