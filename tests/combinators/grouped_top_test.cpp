@@ -38,7 +38,7 @@ constexpr auto group_of = [](const auto& row) { return std::get<0>(row); };
 
 TEST_CASE("each group's top and bounds are those of a stable sort") {
   for (const std::size_t groups : {2U, 40U, 1500U}) {
-    for (const std::size_t k : {0U, 1U, 2U, 10U, 600U}) {
+    for (const std::size_t k : {0U, 1U, 2U, 10U, 14U, 18U, 600U}) {
       const std::vector<reading> rows = some_readings(groups, k % 4 == 2);
       const auto plain = [&](const std::vector<reading>& members) {
         const auto end = [&](double sign) { return std::get<1>(sorted(members, sign, 1)[0]); };
@@ -59,7 +59,7 @@ TEST_CASE("grouped rows of text stay whole, and the earlier wins a tie") {
     if (random.below(5) != 0) name = "a long common prefix " + std::to_string(random.below(30));
     id = i++;
   }
-  for (const std::size_t k : {1U, 5U}) {
+  for (const std::size_t k : {1U, 5U, 9U}) {
     const auto plain = [&](std::vector<tree> members) {
       std::erase_if(members, [](const tree& row) { return !std::get<1>(row); });
       std::ranges::stable_sort(members, {}, element<1>);

@@ -55,7 +55,8 @@ TEST_CASE("small inputs start no threads, and large ones do") {
 TEST_CASE("a key that has most of the rows is not left to one thread") {
   std::vector<row> rows = some_rows(100'000, 1'000'000);
   const auto sharded = [&] {
-    return detail::rows_suit_shards<row, int>(element<0>, std::span<const row>(rows), 2);
+    return detail::rows_suit_shards<row>(group_by(element<0>, count()), std::span<const row>(rows),
+                                         2);
   };
   CHECK(sharded());
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].first *= i % 2 == 0;

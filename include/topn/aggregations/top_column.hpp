@@ -1,10 +1,12 @@
 #pragma once
 
 // Plain `top` and `bottom` for many groups. Most rows lose, and find that out from the gate in
-// their cell, without a visit to their group's rows. Those that pass are only appended; a group is
-// sorted and cut back to k when it has run out of room, and its gate then rises.
+// their cell, without a visit to their group's rows. For a small k, those that pass are put in
+// their places. For a larger one they are only appended; a group is sorted and cut back to k when
+// it has run out of room, and its gate then rises.
 
-#include <topn/core/column.hpp>
+#include <topn/aggregations/top_shelves.hpp>
+#include <topn/aggregations/top_state.hpp>
 #include <topn/select/best_rows.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
@@ -26,7 +28,7 @@ class top_column {
   }
 
   void grow(const Agg& agg, std::size_t groups) {
-    agg.k() > 1 ? rows_.resize(groups) : winners_.resize(groups);
+    is_shelved(agg) ? shelves_.grow(groups, agg.k()) : rows_.resize(groups);
   }
 
   template <class Given>
@@ -61,25 +63,24 @@ class top_column {
     const auto count = static_cast<std::size_t>(end - passed);
     passes_are_rare_ = count * rare_pass_ratio < batch.size();
 
-    const std::span rows(passed, count);
-    if (agg.k() > 1) {
-      for (const std::uint32_t i : rows) prefetch_object(rows_[ids[i]]);
-      for (const std::uint32_t i : rows) {
-        const Rows& kept = rows_[ids[i]];
-        prefetch(kept.data() + kept.size());
-        if (kept.size() == kept.capacity() && (i == 0 || ids[i] != ids[i - 1])) expect(ids[i]);
-      }
-    } else {
-      for (const std::uint32_t i : rows) prefetch_object(winners_[ids[i]]);
-    }
-    for (const std::uint32_t i : rows) {
+    for (std::size_t n = 0; !is_shelved(agg) && n < count; ++n)
+      prefetch_object(rows_[ids[passed[n]]]);
+    const auto fetch = [&](std::size_t n) TOPN_INLINE_LAMBDA {
+      const group_id id = ids[passed[n]];
+      if (is_shelved(agg)) return shelves_.expect(id);
+      const Rows& kept = rows_[id];
+      prefetch(kept.data() + kept.size());
+      if (stays_sorted(agg) || kept.size() == kept.capacity()) expect(id);
+    };
+    pipeline<fetch_lag>(count, fetch, [&](std::size_t n) TOPN_INLINE_LAMBDA {
+      const std::uint32_t i = passed[n];
       gate& entry = cells(ids[i]);  // It may have risen since.
       if (passes(ranking, entry, batch[i])) admit(agg, entry, ids[i], batch[i]);
-    }
+    });
   }
 
   void merge(const Agg& agg, gate& entry, group_id id, state_t<Agg, Row>&& later) {
-    if (agg.k() > 1 && rows_[id].empty()) {
+    if (!is_shelved(agg) && rows_[id].empty()) {
       rows_[id] = std::move(later.rows);
       entry = later.entry;
     } else {
@@ -88,40 +89,51 @@ class top_column {
   }
 
   [[nodiscard]] auto state(const Agg& agg, const gate& /*entry*/, group_id id) const {
-    return agg.k() > 1 ? state_of(agg, Rows(rows_[id])) : state_of(agg, winners_[id]);
+    const std::span<const Kept> kept = is_shelved(agg) ? shelves_.rows_of(id) : rows_[id];
+    return state_of(agg, Rows(kept.begin(), kept.end()));
   }
 
-  [[nodiscard]] auto take(const Agg& agg, gate& /*entry*/, group_id id) {
-    return agg.k() > 1 ? state_of(agg, std::move(rows_[id]))
-                       : state_of(agg, std::move(winners_[id]));
+  [[nodiscard]] auto take(const Agg& agg, gate& entry, group_id id) {
+    if constexpr (light_row<Kept>) {
+      if (is_shelved(agg)) return state(agg, entry, id);
+    }
+    return state_of(agg, std::move(rows_[id]));
   }
 
-  void expect(group_id id) const noexcept {
+  TOPN_INLINE void expect(group_id id) const noexcept {
+    constexpr std::size_t most_bytes = 512;
     if (rows_.empty()) return;
-    constexpr std::size_t line = 64, most = 8 * line;
-    const std::size_t bytes = (std::min)(rows_[id].size() * sizeof(Kept) + line - 1, most);
-    for (std::size_t at = 0; at < bytes; at += line) prefetch_ahead(rows_[id].data(), at);
+    prefetch_lines(rows_[id].data(), (std::min)(rows_[id].size() * sizeof(Kept), most_bytes));
   }
 
   void clear() noexcept {
     rows_.clear();
-    winners_.clear();
+    shelves_.clear();
   }
 
  private:
+  /// Heavier rows cost more to move aside.
+  static constexpr std::size_t max_sorted = light_row<Kept> ? insertion_limit : 5;
+  /// If not, a group is also sorted when it reaches k rows, and the k-th then judges each that
+  /// passes.
+  static constexpr bool has_exact_gate = lead_t<Ranking, Row>::is_exact;
+  /// A group is several cache lines, and the processor drops prefetches that come in too long a
+  /// burst.
+  static constexpr std::size_t fetch_lag = 16;
   /// Below one pass in this many rows, a branch is cheaper than a store for every row.
   static constexpr std::size_t rare_pass_ratio = 32;
   /// A group's room grows fourfold while it is small, since each step is an allocation.
   static constexpr std::size_t first_room = 4;
   static constexpr std::size_t small_room = 64;
 
-  TOPN_INLINE static bool passes(const Ranking& ranking, const gate& entry, const auto& row) {
-    const auto& key = ranking.template key_of<Row>(row);
-    return is_present(key) && entry.passes(lead_of<Ranking>(key).value);
+  TOPN_INLINE static bool stays_sorted(const Agg& agg) noexcept { return agg.k() <= max_sorted; }
+  TOPN_INLINE static bool is_shelved(const Agg& agg) noexcept {
+    return light_row<Kept> && stays_sorted(agg) && shelves<Kept>::suit(agg.k());
   }
 
-  TOPN_INLINE static auto lead_of_row(const Agg& agg, const Kept& row) {
-    return lead_of<Ranking>(agg.ranking().template key_of<Row>(row));
+  TOPN_INLINE static bool passes(const Ranking& ranking, const gate& entry, const auto& row) {
+    const auto& key = ranking.template key_of<Row>(row);
+    return is_present(key) && lead_of<Ranking>(key).passes(entry);
   }
 
   template <class Given>
@@ -131,14 +143,52 @@ class top_column {
 
   template <class Given>
   TOPN_INLINE void admit(const Agg& agg, gate& entry, group_id id, Given&& row) {
-    if (agg.k() > 1) {
-      Rows& kept = rows_[id];
-      if (kept.size() == kept.capacity()) make_room(agg, entry, id);
-      kept.push_back(reshape<Kept>(std::forward<Given>(row)));
-    } else if (std::optional<Kept>& winner = winners_[id];
-               agg.k() == 1 && (!winner || row_before<Row>(agg.ranking(), row, *winner))) {
-      raise_gate(agg, entry, winner.emplace(reshape<Kept>(std::forward<Given>(row))));
+    if constexpr (light_row<Kept>) {
+      if (is_shelved(agg)) return insert(agg, entry, shelves_[id], row);
     }
+    Rows& kept = rows_[id];
+    if (stays_sorted(agg)) {
+      if (kept.size() == kept.capacity())
+        kept.reserve(kept.empty() ? (std::min)(agg.k(), first_room) : agg.k());
+      return insert(agg, entry, kept, std::forward<Given>(row));
+    }
+    if (!has_exact_gate && loses(agg, kept, row)) return;
+    if (kept.size() == kept.capacity()) make_room(agg, entry, id);
+    kept.push_back(reshape<Kept>(std::forward<Given>(row)));
+    if (!has_exact_gate && kept.size() == agg.k()) cut(agg, entry, kept);
+  }
+
+  /// Whether there are k rows, and `row` does not beat the k-th.
+  TOPN_INLINE static bool loses(const Agg& agg, const auto& kept, const auto& row) {
+    const std::size_t k = agg.k();
+    return kept.size() >= k && (k == 0 || !row_before<Row>(agg.ranking(), row, kept[k - 1]));
+  }
+
+  template <class Given>
+  TOPN_INLINE static void insert(const Agg& agg, gate& entry, auto&& kept, Given&& given) {
+    if (loses(agg, kept, given)) return;
+    const held_t<Ranking> ranking = agg.ranking();
+    const std::size_t k = agg.k();
+    // A row is read where it lies, if it can be: a load from a fresh copy may have to wait.
+    constexpr bool in_place = light_row<Kept> && std::same_as<std::remove_cvref_t<Given>, Kept>;
+    std::conditional_t<in_place, const Kept&, Kept> row = [&]()
+                                                              TOPN_INLINE_LAMBDA -> decltype(auto) {
+      if constexpr (in_place) {
+        return (given);
+      } else {
+        return reshape<Kept>(std::forward<Given>(given));
+      }
+    }();
+    const std::size_t size = (std::min)(kept.size() + 1, k);
+    if (kept.size() < k) {
+      kept.push_back(std::move(row));
+      if constexpr (!light_row<Kept>) row = std::move(kept.back());
+    }
+    Kept* const rows = std::addressof(kept[0]);
+    sift_in(rows, size - 1, row, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      return row_before<Row>(ranking, row, rows[i]);
+    });
+    if (size == k) entry = gate_for<Row>(ranking, rows[k - 1], false);
   }
 
   TOPN_NOINLINE void make_room(const Agg& agg, gate& entry, group_id id) {
@@ -146,29 +196,19 @@ class top_column {
     const std::size_t size = kept.size();
     // Half as many again as k, so that the cost of a sort is spread over many rows.
     const std::size_t most = agg.k() > size ? SIZE_MAX : agg.k() + agg.k() / 2 + 1;
-    if (size >= most) {
-      keep_best(agg, kept);
-      return raise_gate(agg, entry, kept.back());
-    }
+    if (size >= most) return cut(agg, entry, kept);
     const std::size_t wanted = (std::max)(size * (size < small_room ? 4 : 2), first_room);
     kept.reserve(wanted > agg.k() ? agg.k() + agg.k() / 2 + 1 : wanted);
   }
 
-  TOPN_INLINE static void raise_gate(const Agg& agg, gate& entry, const Kept& worst) {
-    const auto bar = lead_of_row(agg, worst);
-    entry = bar.above(bar.rank(), false);
+  static void cut(const Agg& agg, gate& entry, Rows& kept) {
+    keep_best(agg, kept);
+    entry = gate_for<Row>(agg.ranking(), kept.back(), false);
   }
 
   TOPN_INLINE static auto state_of(const Agg& agg, Rows rows) {
-    if (rows.size() > 1) keep_best(agg, rows);
+    if (!stays_sorted(agg) && rows.size() > 1) keep_best(agg, rows);
     return agg.template state_of_sorted<Row>(std::move(rows));
-  }
-
-  TOPN_INLINE static auto state_of(const Agg& agg, std::optional<Kept> winner) {
-    Rows rows;
-    rows.reserve(winner.has_value());
-    if (winner) rows.push_back(std::move(*winner));
-    return state_of(agg, std::move(rows));
   }
 
   /// Sorts rows that stand in order of arrival among their ties, and cuts them at k.
@@ -176,7 +216,8 @@ class top_column {
     local_shortlist<> list;
     if constexpr (ranks_by_number<Ranking, Row>) {
       list.reserve(rows.size());
-      for (std::size_t i = 0; i < rows.size(); ++i) list[i] = {lead_of_row(agg, rows[i]).rank(), i};
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        list[i] = {lead_of<Ranking>(agg.ranking().template key_of<Row>(rows[i])).rank(), i};
       sort_by_rank(list.begin(), list.scratch(), rows.size(), agg.k());
       list.resize((std::min)(rows.size(), agg.k()));
     } else {
@@ -197,7 +238,7 @@ class top_column {
   }
 
   large_vector<Rows> rows_;
-  large_vector<std::optional<Kept>> winners_;  // In place of `rows_` if k is at most 1.
+  shelves<Kept> shelves_;  // In place of `rows_`, if they suit.
   bool passes_are_rare_ = false;
 };
 

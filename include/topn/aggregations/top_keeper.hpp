@@ -223,9 +223,8 @@ class top_keeper {
       row = std::move(rows.back());
     }
     const auto view = batch_of(rows);
-    std::size_t hole = rows.size() - 1;
-    for (; hole != 0 && before(row, view[hole - 1]); --hole) rows[hole] = std::move(rows[hole - 1]);
-    rows[hole] = std::move(row);
+    sift_in(rows, rows.size() - 1, row,
+            [&](std::size_t i) TOPN_INLINE_LAMBDA { return before(row, view[i]); });
     const cut kept =
         cut_sorted(rows, rows.size(), {k_, keeps_ties ? Ties : ties::earliest},
                    [&](std::size_t i, std::size_t j) { return !before(view[i], view[j]); });

@@ -70,7 +70,7 @@ struct adapted_column {
   [[nodiscard]] auto take(const auto& outer, cell& own, group_id id) {
     return inner.take(outer.inner(), own, id);
   }
-  void expect(group_id id) const noexcept { inner.expect(id); }
+  TOPN_INLINE void expect(group_id id) const noexcept { inner.expect(id); }
   void clear() noexcept { inner.clear(); }
 };
 

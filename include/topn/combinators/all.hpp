@@ -97,8 +97,8 @@ struct all_column {
     return tuple_of<count>(
         [&](auto i) { return get<i>(columns).take(get<i>(all.aggs), get<i>(own), id); });
   }
-  void expect(group_id id) const noexcept {
-    for_each_index<count>([&](auto i) { get<i>(columns).expect(id); });
+  TOPN_INLINE void expect(group_id id) const noexcept {
+    for_each_index<count>([&](auto i) TOPN_INLINE_LAMBDA { get<i>(columns).expect(id); });
   }
   void clear() noexcept {
     for_each_index<count>([&](auto i) { get<i>(columns).clear(); });

@@ -30,6 +30,12 @@ TOPN_INLINE void prefetch_object(const T& object) noexcept {
   if constexpr (64 % sizeof(T) != 0) prefetch_ahead(&object, sizeof(T) - 1);
 }
 
+/// Asks for the cache lines that hold some bytes.
+TOPN_INLINE void prefetch_lines(const void* first, std::size_t bytes) noexcept {
+  for (std::size_t at = 0; at < bytes; at += 64) prefetch_ahead(first, at);
+  prefetch_ahead(first, bytes - 1);
+}
+
 /// Calls `f(i)` for each `i` below `count`, four to a turn of the loop.
 template <class F>
 TOPN_INLINE void unrolled(std::size_t count, const F& f) {
@@ -39,12 +45,12 @@ TOPN_INLINE void unrolled(std::size_t count, const F& f) {
   for (std::size_t i = 0; i < count; ++i) f(i);
 }
 
-/// Calls `fetch(i)` and, `prefetch_rows` later, `use(i)`, for each `i` below `count`.
-template <class Fetch, class Use>
+/// Calls `fetch(i)` and, `Lag` later, `use(i)`, for each `i` below `count`.
+template <std::size_t Lag = prefetch_rows, class Fetch, class Use>
 TOPN_INLINE void pipeline(std::size_t count, const Fetch& fetch, const Use& use) {
-  for (std::size_t i = 0; i < count + prefetch_rows; ++i) {
+  for (std::size_t i = 0; i < count + Lag; ++i) {
     if (i < count) fetch(i);
-    if (i >= prefetch_rows) use(i - prefetch_rows);
+    if (i >= Lag) use(i - Lag);
   }
 }
 

@@ -58,7 +58,8 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// Asks for the cache line at `address`, which need not be valid.
+/// Asks for the cache line at `address`, which need not be valid. A function that does nothing else
+/// must be TOPN_INLINE, or GCC drops its calls.
 TOPN_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
 #if TOPN_GNU
   __builtin_prefetch(address);
