@@ -23,6 +23,8 @@ void compare(const std::string& input, std::size_t count, Draw draw) {
     })->UseRealTime();
   };
   enter("topn", [](const auto& rows) { return topn::aggregate(rows, topn::sum()); });
+  enter("threads",
+        [](const auto& rows) { return topn::aggregate(topn::parallel{2}, rows, topn::sum()); });
   enter("accumulate", [](const auto& rows) { return bench::accumulate<T>(rows); });
   enter("read", [](const auto& rows) { return bench::read_once(std::as_bytes(std::span(rows))); });
 }
