@@ -55,7 +55,7 @@ TEST_CASE("integer keys of any pattern group in order of first appearance") {
       [&](key) { return draw(2) == 0 ? INT64_MAX - draw(9) : INT64_MIN + draw(9); },
       [&](key) { return draw(100) == 0 ? draw(1 << 30) : 7; },
       [&](key) { return draw(150) * 1'000'003; },
-      [&](key i) { return draw(i / 25 + 1) << 52; },
+      [&](key i) { return draw(static_cast<std::size_t>(i) / 25 + 1) << 52; },
       [&](key i) { return i / 1500 % 2 == 0 ? i / 40 % 9 : draw(20) * 77; },
   };
   for (const auto& pattern : patterns) {
@@ -196,18 +196,35 @@ TEST_CASE("a composite key may mix text, optionals, users' types and reversed") 
   check_law(rows, group_by(key, count()).sorted(), expected);
 }
 
+namespace {
+
+// The number of groups, where the code 0 stands for 1.
+std::size_t count_colours(const std::vector<colour>& rows) {
+  const auto key = [usual = colour{1}](const colour& row) -> const colour& {
+    return row.code != 0 ? row : usual;  // NOLINT(bugprone-return-const-ref-from-parameter)
+  };
+  return aggregate(rows, group_by(key, count())).size();
+}
+
+}  // namespace
+
+TEST_CASE("a key may refer to what its projection captured") {
+  std::vector<colour> rows(2000);
+  for (int i = 1; i < 2000; i += 2) rows[static_cast<std::size_t>(i)].code = i;
+  CHECK(count_colours(rows) == 1000);
+}
+
 TEST_CASE("a key that is unequal to itself makes one group for each row, among runs too") {
   std::vector<colour> rows(4096, colour{-1});
   for (int i = 0; i < 2048; ++i) rows[static_cast<std::size_t>(i)].code = i / 16;
-  const auto groups = aggregate(rows, group_by({}, count()));
-  CHECK(groups.size() == 128 + 2048);
+  CHECK(count_colours(rows) == 127 + 2048);
 }
 
 TEST_CASE("a weak hash does not have the table rebuilt over and over") {
-  std::vector<colour> rows;
-  for (int i = 0; i < 8000; ++i) rows.push_back({i % 2000 * 7});
+  std::vector<colour> rows(8000);
+  for (int i = 0; colour & row : rows) row.code = i++ % 2000 * 7;
   std::hash<colour>::calls = 0;
-  CHECK(aggregate(rows, group_by({}, count())).size() == 2000);
+  CHECK(count_colours(rows) == 2000);
   CHECK(std::hash<colour>::calls < 8 * rows.size());
 }
 

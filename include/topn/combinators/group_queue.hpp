@@ -104,8 +104,8 @@ class group_queue {
   struct link {
     std::uint64_t next;
     group_id id;
-    [[no_unique_address]] std::conditional_t<has_one_spelling<Key>(), std::tuple<>,
-                                             assignable<Key>> key;
+    [[no_unique_address]] std::conditional_t<has_one_spelling<Key>(), std::tuple<>, assignable<Key>>
+        key;
   };
 
   [[nodiscard]] std::size_t live() const noexcept { return groups_.size() - spare_.size(); }

@@ -52,6 +52,14 @@ template <class Row, class Agg>
 inline constexpr bool is_light<state_column<Row, Agg>> =
     light_row<state_t<Agg, Row>> && sizeof(state_t<Agg, Row>) <= 16;
 
+/// Whether a projection holds data, such as a captured default, to which its keys might refer.
+template <class Key>
+inline constexpr bool holds_data = std::is_class_v<Key> && !std::is_empty_v<Key>;
+template <class... Keys>
+inline constexpr bool holds_data<by_t<Keys...>> = (holds_data<Keys> || ...);
+template <class Key>
+inline constexpr bool holds_data<reversed_t<Key>> = holds_data<Key>;
+
 template <class Key, class Agg>
 class grouping {
  public:
@@ -235,7 +243,10 @@ class grouping {
 
   template <class Form, class Rows>
   struct prober {
-    held_t<Key> key;
+    // Probes outlive copies of the prober, and so must not point into one.
+    std::conditional_t<holds_data<Key> && !std::integral<typename Form::probe>, const Key&,
+                       held_t<Key>>
+        key;
     Rows rows;
     std::uint64_t seed;
 
@@ -283,8 +294,9 @@ class grouping {
       }
     }
     group_id ids[lookup_rows];
-    for (std::size_t i = 0; i < rows.size(); ++i)
+    for (std::size_t i = 0; i < rows.size(); ++i) {
       ids[i] = open(state, project(key_, read_ahead(rows, i)));
+    }
     const auto cells = state.table.cells();
     for (std::size_t i = 0; i < rows.size(); ++i) visit(cells(ids[i]), ids[i], i);
   }
