@@ -4,8 +4,8 @@
 //
 // A key with no counter is known to weigh at most the summary's floor. Keys share cells, and a cell
 // holds room: how far below the floor all its keys are known to be. A row that fits in its cell's
-// room only uses some of it up, and costs no insertion and no eviction. A key with a
-// counter keeps its cell at no room, so that its rows always get through.
+// room only uses some of it up, and costs no insertion and no eviction. A key with a counter
+// keeps its cell at no room, so that its rows always get through.
 
 #include <topn/aggregations/frequent_rows.hpp>
 #include <topn/core/memory.hpp>

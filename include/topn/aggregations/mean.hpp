@@ -52,8 +52,9 @@ class mean_column : public float_column<Total> {
 
  private:
   TOPN_INLINE static bool has_value(const auto& agg, const auto& row) {
-    if constexpr (optional_like<std::remove_cvref_t<decltype(project(agg.value, row))>>)
+    if constexpr (optional_like<std::remove_cvref_t<decltype(project(agg.value, row))>>) {
       return is_present(project(agg.value, row));
+    }
     return true;
   }
 };

@@ -76,6 +76,7 @@ TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t cou
   }
 }
 
+/// Starting a group with a small state, and merging it later, costs as much as this many rows.
 inline constexpr std::size_t usual_start_cost = 40;
 
 /// The default column.

@@ -4,7 +4,7 @@
 //
 //   push(agg, row)      pop(agg)      result(agg)
 //
-// and, if that is faster than one by one, `pop_many(agg, count)`.
+// It may add `pop_many(agg, count)`, if that is faster than one by one, and `find(agg, key)`.
 //
 // An aggregation may offer a queue of its own from `queue<Row>()`. The two defaults subtract
 // nothing, so any aggregation will do and nothing drifts. Both are two stacks: new rows go on the

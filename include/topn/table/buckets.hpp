@@ -1,7 +1,6 @@
 #pragma once
 
-// A hashed index: buckets of eight slots that fill from the front, each 0 or a group id under a
-// tag.
+// A hashed index: buckets of eight slots that fill from the front, each 0 or a tagged group id.
 //
 // The top bits of a hash choose a bucket, and the next ones are its tag, in the room that ids
 // leave. A key whose bucket was full lies in a later one. At half load that is under one key in a

@@ -4,8 +4,7 @@
 // which nearly every one has a place of its own. A look-up then needs no search and no branch.
 //
 // Dense integers need only their low bits, and for a few keys it is enough to try some multipliers.
-// With more, each bin of about two keys also
-// gets an offset that moves all of them to free places.
+// With more, each bin of about two keys also gets an offset that moves all of them to free places.
 
 #include <topn/core/column.hpp>
 #include <topn/table/hash.hpp>
@@ -72,10 +71,13 @@ class shortcut {
  private:
   enum class layout : std::uint8_t { none, plain, with_offsets };
 
+  /// Without offsets, the places grow as the square of the keys: to 16 KiB for this many.
   static constexpr std::size_t max_plain_keys = 127;
   static constexpr unsigned bits_in_bin = 12;
   static constexpr std::size_t places_in_bin = std::size_t{1} << bits_in_bin;
+  /// A layout is good enough if one key in this many has no place, and takes the general path.
   static constexpr std::size_t keys_per_loss = 1024;
+  /// These bound the work on keys that no layout parts.
   static constexpr int max_draws = 6;
   static constexpr std::size_t max_offsets_tried = 256;
 

@@ -65,8 +65,8 @@ class slot_index {
     return slot != 0 ? slot & mask_ : absent;
   }
 
-  /// The same, but for a new key it calls `add()`, which gives the id. Afterwards the index may
-  /// `need_rebuild`, and must then get it.
+  /// The same, but for a new key it calls `add()`, which gives the id. If the index then
+  /// `needs_rebuild`, it must get one.
   template <bool MayBeDirect, class IsKey, class Add>
   TOPN_INLINE group_id find_or_add(std::uint64_t word, const IsKey& is_key, const Add& add) {
     if (mode_ == index_mode::hashed) {

@@ -122,8 +122,9 @@ class float_column {
     const auto exponent = static_cast<int>(bits << 1 >> (fraction_bits + 1));
     if (exponent != special_exponent) {
       if (place_ == no_place) choose_place(exponent);
-      if (const std::optional<uint128> term = term_at(place_, bits))
+      if (const std::optional<uint128> term = term_at(place_, bits)) {
         return with_term(own, id, *term);
+      }
       ++misfits_;
     }
     rest_of(id).add_bits(bits);
