@@ -20,7 +20,7 @@ class shell : public scratch_folder {
     setenv("HERE", path().c_str(), 1);
     const std::string script = R"(cd "$HERE"; PATH="$JOBS:$PATH"; { )" + command +
                                "; } </dev/null >.out 2>.err; echo $? >.status";
-    REQUIRE(std::system(script.c_str()) == 0);
+    REQUIRE(std::system(script.c_str()) == 0);  // NOLINT(bugprone-command-processor)
     const std::string errors = read(".err");
     INFO(command, "\n", errors);
     CHECK(std::stoi(read(".status")) == status);
@@ -178,7 +178,8 @@ TEST_CASE("a missing, damaged or foreign part is an error") {
 TEST_CASE("groups shuffle to several reducers") {
   const shell sh;
   sh.run(R"(seq 400 | awk '{ print ($1 % 3 ? "A" : "B"), $1 % 97, $1 }' >in.txt)");
-  for (const std::string job : {"join_totals", "top_searches -n 20 --counts --columns 2,3"}) {
+  for (const std::string& job :
+       std::vector<std::string>{"join_totals", "top_searches -n 20 --counts --columns 2,3"}) {
     const std::string expected = sh.run(job + " in.txt");
     sh.run(map_parts(job + " --reducers 3", "in.txt", 2));
     CHECK(sh.run("cat p0 p1 | " + job + " --stage reduce") == expected);

@@ -72,7 +72,7 @@ class counter_table {
   /// Counts the listed rows of a block that the front takes, while it takes enough to pay. Returns
   /// the others, listed in `rest`.
   template <class Rows, class KeyAt, class WeightAt>
-  row_list count_in_front(Rows rows, std::uint32_t* rest, KeyAt key_at, WeightAt weight_at) {
+  row_list count_in_front(const Rows& rows, std::uint32_t* rest, KeyAt key_at, WeightAt weight_at) {
     if constexpr (has_front) {
       if (rows_to_skip_ > rows.size()) {
         rows_to_skip_ -= rows.size();

@@ -63,8 +63,9 @@ class top_column {
     const auto count = static_cast<std::size_t>(end - passed);
     passes_are_rare_ = count * rare_pass_ratio < batch.size();
 
-    for (std::size_t n = 0; !is_shelved(agg) && n < count; ++n)
+    for (std::size_t n = 0; !is_shelved(agg) && n < count; ++n) {
       prefetch_object(rows_[ids[passed[n]]]);
+    }
     const auto fetch = [&](std::size_t n) TOPN_INLINE_LAMBDA {
       const group_id id = ids[passed[n]];
       if (is_shelved(agg)) return shelves_.expect(id);
@@ -148,8 +149,9 @@ class top_column {
     }
     Rows& kept = rows_[id];
     if (stays_sorted(agg)) {
-      if (kept.size() == kept.capacity())
+      if (kept.size() == kept.capacity()) {
         kept.reserve(kept.empty() ? (std::min)(agg.k(), first_room) : agg.k());
+      }
       return insert(agg, entry, kept, std::forward<Given>(row));
     }
     if (!has_exact_gate && loses(agg, kept, row)) return;
@@ -164,25 +166,28 @@ class top_column {
     return kept.size() >= k && (k == 0 || !row_before<Row>(agg.ranking(), row, kept[k - 1]));
   }
 
+  /// A light row is read where it lies, as a load from a fresh copy may have to wait.
+  template <class Given>
+  TOPN_INLINE static decltype(auto) as_kept(Given&& row) {
+    if constexpr (light_row<Kept> && std::same_as<std::remove_cvref_t<Given>, Kept>) {
+      return std::as_const(row);
+    } else {
+      return reshape<Kept>(std::forward<Given>(row));
+    }
+  }
+
   template <class Given>
   TOPN_INLINE static void insert(const Agg& agg, gate& entry, auto&& kept, Given&& given) {
     if (loses(agg, kept, given)) return;
     const held_t<Ranking> ranking = agg.ranking();
     const std::size_t k = agg.k();
-    // A row is read where it lies, if it can be: a load from a fresh copy may have to wait.
-    constexpr bool in_place = light_row<Kept> && std::same_as<std::remove_cvref_t<Given>, Kept>;
-    std::conditional_t<in_place, const Kept&, Kept> row = [&]()
-                                                              TOPN_INLINE_LAMBDA -> decltype(auto) {
-      if constexpr (in_place) {
-        return (given);
-      } else {
-        return reshape<Kept>(std::forward<Given>(given));
-      }
-    }();
+    decltype(auto) row = as_kept(std::forward<Given>(given));
     const std::size_t size = (std::min)(kept.size() + 1, k);
-    if (kept.size() < k) {
+    if constexpr (light_row<Kept>) {
+      if (kept.size() < k) kept.push_back(row);
+    } else if (kept.size() < k) {
       kept.push_back(std::move(row));
-      if constexpr (!light_row<Kept>) row = std::move(kept.back());
+      row = std::move(kept.back());
     }
     Kept* const rows = std::addressof(kept[0]);
     sift_in(rows, size - 1, row, [&](std::size_t i) TOPN_INLINE_LAMBDA {
@@ -216,8 +221,9 @@ class top_column {
     local_shortlist<> list;
     if constexpr (ranks_by_number<Ranking, Row>) {
       list.reserve(rows.size());
-      for (std::size_t i = 0; i < rows.size(); ++i)
+      for (std::size_t i = 0; i < rows.size(); ++i) {
         list[i] = {lead_of<Ranking>(agg.ranking().template key_of<Row>(rows[i])).rank(), i};
+      }
       sort_by_rank(list.begin(), list.scratch(), rows.size(), agg.k());
       list.resize((std::min)(rows.size(), agg.k()));
     } else {
