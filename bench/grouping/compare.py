@@ -115,12 +115,13 @@ def sums_section(program: Path) -> str:
             + [f"{times['accumulate'] / ours:.2f}", f"{ours / times['read']:.2f}"]
             + [f"{ours / times['threads']:.2f}"]
         )
+    header = ["Values", "Count", "ns a value", "× std::accumulate", "Cost in reads", "Two threads"]
     return f"""
 The exact `sum` of an array, beside `std::accumulate`, which rounds or wraps. The large integer
 sums only read memory, so their last column is the most that a second thread can add to a job that
 waits on it. Small inputs start no thread.
 
-{table(["Values", "Count", "ns a value", "× std::accumulate", "Cost in reads", "Two threads"], rows)}
+{table(header, rows)}
 """
 
 
