@@ -3,46 +3,12 @@
 // What `group_by` and `top_groups` share: everything but the result.
 
 #include <topn/combinators/group_queue.hpp>
+#include <topn/combinators/grouped_state.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
-#include <topn/table/block_table.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
-
-template <class Row, class Key, class Agg>
-struct grouped_state {
-  using row_type = Row;
-  using key_type = owned_t<key_t<Key, Row>>;
-  using inner_state = state_t<Agg, Row>;
-  using holds = std::tuple<key_type, inner_state>;
-  /// One group in a result.
-  using entry = std::pair<plain_t<key_type>, result_t<Agg, Row>>;
-
-  block_table<key_type, typename column_t<Agg, Row>::cell> table;
-  column_t<Agg, Row> column;
-
-  [[nodiscard]] group_id size() const noexcept { return static_cast<group_id>(table.size()); }
-
-  [[nodiscard]] decltype(auto) state_at(const Agg& agg, group_id id) const {
-    return column.state(agg, table.cell(id), id);
-  }
-  [[nodiscard]] inner_state take(const Agg& agg, group_id id) {
-    return column.take(agg, table.cell(id), id);
-  }
-  void merge_into(const Agg& agg, group_id id, inner_state&& later) {
-    column.merge(agg, table.cell(id), id, std::move(later));
-  }
-
-  /// A result's key with the marks of `reversed` back on, so that it orders as the user asked.
-  static decltype(auto) marked(const plain_t<key_type>& key) {
-    if constexpr (std::same_as<key_type, plain_t<key_type>>) {
-      return (key);
-    } else {
-      return reshape<viewed_t<key_type>>(key);
-    }
-  }
-};
 
 /// A state of a word or two is best updated as it is found. More work than that, waiting on each
 /// cell, would hold up the look-ups, so it gets a loop of its own.
@@ -51,14 +17,6 @@ inline constexpr bool is_light = false;
 template <class Row, class Agg>
 inline constexpr bool is_light<state_column<Row, Agg>> =
     light_row<state_t<Agg, Row>> && sizeof(state_t<Agg, Row>) <= 16;
-
-/// Whether a projection holds data, such as a captured default, to which its keys might refer.
-template <class Key>
-inline constexpr bool holds_data = std::is_class_v<Key> && !std::is_empty_v<Key>;
-template <class... Keys>
-inline constexpr bool holds_data<by_t<Keys...>> = (holds_data<Keys> || ...);
-template <class Key>
-inline constexpr bool holds_data<reversed_t<Key>> = holds_data<Key>;
 
 template <class Key, class Agg>
 class grouping {
@@ -78,7 +36,7 @@ class grouping {
 
   template <class State, class Given>
   TOPN_INLINE void add(State& state, Given&& row) const {
-    const group_id id = open(state, project(key_, row));
+    const group_id id = open_group(state, agg_, project(key_, row));
     state.column.add(agg_, state.table.cell(id), id, std::forward<Given>(row));
   }
 
@@ -86,7 +44,7 @@ class grouping {
   void add_batch(State& state, const Rows& rows) const {
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
       if constexpr (is_light<decltype(state.column)>) {
-        visit_groups(state, block, adder<Rows>{agg_, block});
+        visit_groups(state, key_, agg_, block, adder<Rows>{agg_, block});
       } else {
         group_id ids[lookup_rows];
         add_block(state, block, ids);
@@ -98,7 +56,7 @@ class grouping {
   /// Adds at most `lookup_rows`, and leaves their groups in `ids`.
   template <class State, batch Rows>
   void add_block(State& state, const Rows& rows, group_id* ids) const {
-    visit_groups(state, rows, note_ids{ids});
+    visit_groups(state, key_, agg_, rows, note_ids{ids});
     state.column.add_batch(agg_, state.table.cells(), ids, rows);
   }
 
@@ -122,7 +80,7 @@ class grouping {
                    group_id* ids) const {
     state.table.intern_block(
         groups.size(), [&](std::size_t i) { return later.table.recall(groups[i]); },
-        starter<State>{agg_, state}, ids);
+        starter<State, Agg>{agg_, state}, ids);
     for (std::size_t i = 0; i < groups.size(); ++i) state.column.expect(ids[i]);
     for (std::size_t i = 0; i < groups.size(); ++i) {
       state.merge_into(agg_, ids[i], later.take(agg_, groups[i]));
@@ -170,7 +128,7 @@ class grouping {
     for (group_id id = 0; id < state.size(); ++id) {
       const auto key = state.table.key(id);
       State& piece = pieces[piece_of(key)];
-      const group_id place = open(piece, key);
+      const group_id place = open_group(piece, agg_, key);
       piece.merge_into(agg_, place, typename State::inner_state(state.state_at(agg_, id)));
     }
     return pieces;
@@ -207,7 +165,7 @@ class grouping {
       group_id ids[lookup_rows];
       state.table.intern_block(
           count, [&](std::size_t i) { return state.table.prepare(*keys[i]); },
-          starter<decltype(state)>{agg_, state}, ids);
+          starter<decltype(state), Agg>{agg_, state}, ids);
       in.require(state.size() == before + count, "a group's key is repeated");
     }
     for (group_id id = 0; id < groups; ++id) {
@@ -239,34 +197,6 @@ class grouping {
   }
 
  private:
-  // Lambdas would do for these, but a lambda's name repeats those of all the templates around it.
-
-  template <class Form, class Rows>
-  struct prober {
-    // Probes outlive copies of the prober, and so must not point into one.
-    std::conditional_t<holds_data<Key> && !std::integral<typename Form::probe>, const Key&,
-                       held_t<Key>>
-        key;
-    Rows rows;
-    std::uint64_t seed;
-
-    TOPN_INLINE auto operator()(std::size_t i) const {
-      return Form::prepare(project(key, read_ahead(rows, i)), seed);
-    }
-  };
-
-  /// Gives the cell of the next group.
-  template <class State>
-  struct starter {
-    const Agg& agg;
-    State& state;
-
-    TOPN_INLINE auto operator()() const {
-      state.column.grow(agg, state.table.size() + 1);
-      return state.column.start(agg);
-    }
-  };
-
   template <class Rows>
   struct adder {
     held_t<Agg> agg;
@@ -276,30 +206,6 @@ class grouping {
       add_row(agg, state, rows[i]);
     }
   };
-
-  /// The id of a key's group, which is added if it is new.
-  template <class State>
-  TOPN_INLINE group_id open(State& state, const auto& key) const {
-    return state.table.intern(state.table.prepare(key), starter<State>{agg_, state});
-  }
-
-  /// Calls `visit(cell, id, i)` for each row.
-  template <class State, class Rows>
-  void visit_groups(State& state, const Rows& rows, const auto& visit) const {
-    if constexpr (outlives_key<projected_t<Key, batch_row_t<Rows>>>) {
-      if (!state.table.is_young()) {
-        const prober<key_form<typename State::key_type>, Rows> probe_at{key_, rows,
-                                                                        state.table.seed()};
-        return state.table.visit_block(rows.size(), probe_at, starter<State>{agg_, state}, visit);
-      }
-    }
-    group_id ids[lookup_rows];
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      ids[i] = open(state, project(key_, read_ahead(rows, i)));
-    }
-    const auto cells = state.table.cells();
-    for (std::size_t i = 0; i < rows.size(); ++i) visit(cells(ids[i]), ids[i], i);
-  }
 
   [[no_unique_address]] Key key_;
   [[no_unique_address]] Agg agg_;

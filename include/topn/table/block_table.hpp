@@ -84,10 +84,9 @@ class block_table : public key_table<Key, Cell> {
   static constexpr std::size_t min_run = 4;
   static constexpr std::size_t run_sample = 16;
 
-  /// `guess(i, key)` gives some valid id. Arguments are copies, which stay in registers.
-  template <class ProbeAt, class Guess, class Visit>
-  TOPN_NOINLINE void visit_guessed(std::size_t count, ProbeAt probe_at, Guess guess, Visit visit,
-                                   misses& wrong) {
+  /// `guess(i, key)` gives some valid id. The loop runs on local copies, which stay in registers.
+  TOPN_NOINLINE void visit_guessed(std::size_t count, const auto& probe_at, const auto& guess,
+                                   const auto& visit, misses& wrong) {
     entry* const entries = this->entries_.data();
     const auto own_probe_at = probe_at;
     const auto own_guess = guess;
