@@ -43,16 +43,16 @@ class counter_table {
     const buckets_view slots = view();
     const std::uint64_t code = slots.code(hash(key, seed_));
     std::size_t detours = 0;
-    std::uint32_t& slot = slots.search(
+    const group_id known = slots.search(
         code, [&](group_id id) { return form::equal(counters_[id].key, key, arena_); }, detours);
-    if (slot != 0) {
-      counters_[slot & slots.mask].count += weight;
-      return slot & slots.mask;
+    if (known != slots.absent) {
+      counters_[known].count += weight;
+      return known;
     }
     if (is_full()) return no_room;
     const counter added{form::store(key, arena_), weight};
     counters_.push_back(added);
-    slot = slots.slot_for(code, size() - 1);
+    slots.insert(code, size() - 1);
     if (size() == slots_.size() / 2 && slots_.size() < max_slots()) [[unlikely]] {
       grow();
     }
@@ -203,11 +203,7 @@ class counter_table {
     mask_ = static_cast<std::uint32_t>(slot_count - 1);
     shift_ = buckets_view::shift_for(slot_count);
     const buckets_view slots = view();
-    std::size_t detours = 0;
-    for (group_id id = 0; id < size(); ++id) {
-      const std::uint64_t code = slots.code(hash(recall(id), seed_));
-      slots.vacancy(code, detours) = slots.slot_for(code, id);
-    }
+    for (group_id id = 0; id < size(); ++id) slots.insert(slots.code(hash(recall(id), seed_)), id);
   }
 
   std::vector<counter> counters_;  // A `large_vector` would round its size up to huge pages.

@@ -1,6 +1,7 @@
 #pragma once
 
-// A hashed index: buckets of eight slots that fill from the front, each 0 or a tagged group id.
+// A hashed index: buckets of eight slots that fill from the front with tagged group ids. Until a
+// bucket is full, its last slot says which was filled last, and is then a valid id as well.
 //
 // The top bits of a hash choose a bucket, and the next ones are its tag, in the room that ids
 // leave. A key whose bucket was full lies in a later one. At half load that is under one key in a
@@ -17,6 +18,7 @@ namespace topn::detail::inline TOPN_TARGET {
 /// The few scalars that a loop keeps in registers. It works on codes: a word's bucket in the high
 /// half, and the bits of its tag in the low.
 struct buckets_view {
+  static constexpr group_id absent = ~group_id{0};
   static constexpr std::uint32_t width = 8;
   static constexpr std::uint32_t occupied = std::uint32_t{1} << 31;
 
@@ -37,41 +39,39 @@ struct buckets_view {
     return slots + (code >> 32) * width;
   }
 
-  /// Some valid id: nearly always the key's own, and mostly 0 if the key is new.
+  /// Some valid id: nearly always the key's own, and mostly one of the first if it is new.
   template <class Isa>
   [[nodiscard]] TOPN_INLINE group_id guess(std::uint64_t code) const noexcept {
     const std::uint32_t* const eight = bucket(code);
     return eight[lowest(matches<Isa>(eight, code) | 1U << (width - 1))] & mask;
   }
 
-  /// The slot whose id satisfies `is_key`, or else the empty one where the key belongs. Adds the
-  /// full buckets that it passed to `detours`.
+  /// The id that satisfies `is_key`, or `absent`. Adds the full buckets that it passed to
+  /// `detours`.
   template <class IsKey>
-  TOPN_INLINE std::uint32_t& search(std::uint64_t code, const IsKey& is_key,
-                                    std::size_t& detours) const {
-    for (std::uint32_t* eight = bucket(code);; eight = after(eight), ++detours) {
+  TOPN_INLINE group_id search(std::uint64_t code, const IsKey& is_key, std::size_t& detours) const {
+    for (const std::uint32_t* eight = bucket(code);; eight = after(eight), ++detours) {
       for (std::uint32_t rest = matches<baseline_isa>(eight, code); rest != 0; rest &= rest - 1) {
-        std::uint32_t& slot = eight[lowest(rest)];
-        if (is_key(slot & mask)) [[likely]] {
-          return slot;
+        const group_id id = eight[lowest(rest)] & mask;
+        if (is_key(id)) [[likely]] {
+          return id;
         }
       }
-      if (eight[width - 1] == 0) [[likely]] {
-        return first_empty(eight);
+      if (eight[width - 1] < occupied) [[likely]] {
+        return absent;
       }
     }
   }
 
-  /// `search` for a key that is known to be new.
-  TOPN_INLINE std::uint32_t& vacancy(std::uint64_t code, std::size_t& detours) const noexcept {
+  /// Enters a new key, and returns the full buckets that it passed.
+  TOPN_INLINE std::size_t insert(std::uint64_t code, group_id id) const noexcept {
     std::uint32_t* eight = bucket(code);
-    for (; eight[width - 1] != 0; ++detours) eight = after(eight);
-    return first_empty(eight);
-  }
-
-  /// What a key's slot holds.
-  [[nodiscard]] TOPN_INLINE std::uint32_t slot_for(std::uint64_t code, group_id id) const noexcept {
-    return (static_cast<std::uint32_t>(code) & ~mask) | occupied | id;
+    std::size_t detours = 0;
+    for (; eight[width - 1] >= occupied; ++detours) eight = after(eight);
+    const std::uint32_t place = eight[width - 1] + eight[0] / occupied;
+    eight[width - 1] = place;
+    eight[place] = (static_cast<std::uint32_t>(code) & ~mask) | occupied | id;
+    return detours;
   }
 
  private:
@@ -79,29 +79,18 @@ struct buckets_view {
     return static_cast<unsigned>(std::countr_zero(bits));
   }
 
-  /// A bit for each slot of a bucket whose lane `test` sets.
-  template <class Isa, class Test>
-  TOPN_INLINE static std::uint32_t bits_of(const std::uint32_t* eight, const Test& test) noexcept {
-    using V = vec<std::int32_t, Isa>;
-    std::uint32_t bits = 0;
-    TOPN_UNROLL
-    for (std::size_t i = 0; i < width; i += V::lanes) bits |= test(V::load(eight + i)).bits() << i;
-    return bits;
-  }
-
-  /// Removing the right tag leaves `occupied` over an id: one of the least signed numbers.
+  /// A bit for each slot with the code's tag. Removing that tag leaves `occupied` over an id: one
+  /// of the least signed numbers.
   template <class Isa>
   TOPN_INLINE std::uint32_t matches(const std::uint32_t* eight, std::uint64_t code) const noexcept {
     using V = vec<std::int32_t, Isa>;
     const V tag = V::splat(static_cast<std::int32_t>(code));
     const V limit = V::splat(static_cast<std::int32_t>(occupied + mask + 1));
-    return bits_of<Isa>(eight, [&](const V& some) TOPN_KERNEL { return (some ^ tag) < limit; });
-  }
-
-  TOPN_INLINE static std::uint32_t& first_empty(std::uint32_t* eight) noexcept {
-    using V = vec<std::int32_t, baseline_isa>;
-    const auto is_empty = [](const V& some) TOPN_KERNEL { return some == V::splat(0); };
-    return eight[lowest(bits_of<baseline_isa>(eight, is_empty) | 1U << (width - 1))];
+    std::uint32_t bits = 0;
+    TOPN_UNROLL
+    for (std::size_t i = 0; i < width; i += V::lanes)
+      bits |= ((V::load(eight + i) ^ tag) < limit).bits() << i;
+    return bits;
   }
 
   TOPN_INLINE std::uint32_t* after(const std::uint32_t* eight) const noexcept {

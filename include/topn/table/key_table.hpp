@@ -125,7 +125,7 @@ class key_table {
       if (size() > max_scanned_keys) rebuild();
     }
     if (!shortcut_.empty() && is_large()) shortcut_.clear();
-    charge(shortcut_.empty() || shortcut_.claim(key_word, id) ? slow_lookup_cost : 0);
+    charge(shortcut_.empty() ? 1 : shortcut_.claim(key_word, id) ? wrong_guess_cost : 0);
     return id;
   }
 
@@ -147,8 +147,8 @@ class key_table {
   static constexpr std::size_t young_keys = 64;
   /// Costs are in units of what a guess from the index loses to the shortcut, about two
   /// nanoseconds.
-  static constexpr std::size_t slow_lookup_cost = 4;
-  static constexpr std::int64_t shortcut_cost_per_key = 12;
+  static constexpr std::size_t wrong_guess_cost = 3;
+  static constexpr std::int64_t shortcut_cost_per_key = 4;
   static constexpr std::int64_t shortcut_base_cost = 64;
 
   /// A shortcut prefetches nothing. A long text is one more miss for it, and so counts double.
@@ -171,7 +171,7 @@ class key_table {
   TOPN_NOINLINE void make_room() {
     if (size() >= max_groups) fail("too many groups: the limit is 1,073,741,824");
     entries_.reserve(
-        std::clamp((size() < young_keys ? 4 : 2) * size(), max_scanned_keys, max_groups));
+        std::clamp((size() < slot_index::few_keys ? 4 : 2) * size(), max_scanned_keys, max_groups));
   }
 
   TOPN_NOINLINE void rebuild() {

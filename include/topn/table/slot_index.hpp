@@ -18,7 +18,9 @@ enum class index_mode : std::uint8_t {
 
 class slot_index {
  public:
-  static constexpr group_id absent = ~group_id{0};
+  static constexpr group_id absent = buckets_view::absent;
+  /// Below this a table grows fourfold: its memory matters less than the cost of each move.
+  static constexpr std::size_t few_keys = 8192;
 
   explicit slot_index(std::uint64_t seed) noexcept : multiplier_(seed | 1) {}
 
@@ -61,8 +63,7 @@ class slot_index {
   TOPN_INLINE group_id find(std::uint64_t word, const IsKey& is_key) const {
     if (mode_ == index_mode::direct) return direct().slot(word) - 1;
     std::size_t detours = 0;
-    const std::uint32_t slot = hashed().search(hashed().code(word), is_key, detours);
-    return slot != 0 ? slot & mask_ : absent;
+    return hashed().search(hashed().code(word), is_key, detours);
   }
 
   /// The same, but for a new key it calls `add()`, which gives the id. If the index then
@@ -72,10 +73,9 @@ class slot_index {
     if (mode_ == index_mode::hashed) {
       const buckets_view view = hashed();
       const std::uint64_t code = view.code(word);
-      std::uint32_t& slot = view.search(code, is_key, detours_);
-      if (slot != 0) return slot & view.mask;
+      if (const group_id known = view.search(code, is_key, detours_); known != absent) return known;
       const group_id id = add();
-      slot = view.slot_for(code, id);
+      view.insert(code, id);
       if (id > view.mask / 2) detours_ = out_of_room;
       return id;
     }
@@ -115,8 +115,6 @@ class slot_index {
 
  private:
   static constexpr std::size_t min_slots = 32;
-  /// Below this a table grows fourfold: its memory matters less than the cost of each rebuild.
-  static constexpr std::size_t few_keys = 8192;
   /// Random keys take a fifth as many detours at the most.
   static constexpr std::size_t keys_per_fair_detour = 16;
   static constexpr int max_draws = 4;  // Keys with equal words collide under every multiplier.
@@ -150,7 +148,7 @@ class slot_index {
         prefetch(view.bucket(codes[i]));
       };
       pipeline((std::min)(block_rows, keys - first), fetch, [&](std::size_t i) {
-        view.vacancy(codes[i], detours) = view.slot_for(codes[i], static_cast<group_id>(first + i));
+        detours += view.insert(codes[i], static_cast<group_id>(first + i));
       });
     }
     detours_ = detours;
