@@ -1,6 +1,7 @@
 # How the project's own programs are built. Nothing here reaches a consumer.
 
 set(TOPN_SANITIZE "" CACHE STRING "Sanitizers for tests and examples, such as address,undefined")
+set(TOPN_NO_SANITIZE "" CACHE STRING "Checks of those sanitizers to leave out")
 option(TOPN_WERROR "Treat warnings in topn's own programs as errors" OFF)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -25,7 +26,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     message(WARNING "This compiler can't link -fsanitize=${TOPN_SANITIZE}; building without it")
   elseif(TOPN_SANITIZE)
     target_compile_options(topn_development INTERFACE
-      -fsanitize=${TOPN_SANITIZE} -fno-sanitize-recover=all)
+      -fsanitize=${TOPN_SANITIZE} -fno-sanitize-recover=all
+      $<$<BOOL:${TOPN_NO_SANITIZE}>:-fno-sanitize=$<JOIN:${TOPN_NO_SANITIZE},$<COMMA>>>)
     target_link_options(topn_development INTERFACE -fsanitize=${TOPN_SANITIZE})
   endif()
 endif()

@@ -88,8 +88,9 @@ struct buckets_view {
     const V limit = V::splat(static_cast<std::int32_t>(occupied + mask + 1));
     std::uint32_t bits = 0;
     TOPN_UNROLL
-    for (std::size_t i = 0; i < width; i += V::lanes)
+    for (std::size_t i = 0; i < width; i += V::lanes) {
       bits |= ((V::load(eight + i) ^ tag) < limit).bits() << i;
+    }
     return bits;
   }
 
