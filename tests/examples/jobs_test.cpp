@@ -142,6 +142,20 @@ TEST_CASE("bad usage is status 2, and a failed read or write is status 1") {
   sh.run("seq 90000 | { top_searches --raw -n 90000; echo status $? >&2; } | true", 0, "status 1");
 }
 
+TEST_CASE("rolling answers each reading before the next one comes") {
+  const shell sh;
+  sh.write(
+      "\xEF\xBB\xBF"
+      "3\r\n\r\n1.5\r\n2\r\n");
+  CHECK(sh.run("rolling 2 <in.txt") == "3\t3\t3\n1.5\t3\t3\t1.5\n1.5\t2\t2\t1.5\n");
+  sh.run(
+      "{ echo 7; for i in $(seq 300); do [ -s live ] && break; sleep 0.1; done; cat live >&2; }"
+      " | rolling >live",
+      0, "7\t7\t7\n");
+  sh.fails("echo warm | rolling", "<stdin>:1: \"warm\" is not a number");
+  sh.fails("rolling 0", "usage", 2);
+}
+
 TEST_CASE("parts cut inside a quoted field give the whole answer") {
   const shell sh;
   sh.write("\"x\ny,1\n\",4\nz,6");
