@@ -297,5 +297,18 @@ TEST_CASE("numbers print in their shortest form, with no exponent if whole") {
   CHECK(io::rounded(9007199254740991.0) == 9007199254740991.0);
 }
 
+TEST_CASE("a float prints with a float's digits") {
+  const std::string path = folder.write("");
+  std::FILE* const file = std::fopen(path.c_str(), "w");
+  REQUIRE(file != nullptr);
+  io::printer out(file);
+  out.line(0.1F, -21.3F, 1e-7F, 1e15F, 0.1);
+  out.flush();
+  std::fclose(file);
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  CHECK(line == "0.1\t-21.3\t1e-07\t1000000000000000\t0.1");
+}
+
 }  // namespace
 }  // namespace topn::test

@@ -5,6 +5,21 @@
 #include <topn/io/file.hpp>
 #include <topn/io/member.hpp>
 
+namespace topn::detail::inline TOPN_TARGET::files {
+
+/// The double nearest to `value` in decimal: its shortest form, or with so many `decimals`.
+template <ieee_float T>
+double through_decimal(T value, std::same_as<int> auto... decimals) {
+  std::array<char, 32> text;
+  char* const end = std::to_chars(text.data(), text.data() + text.size(), value,
+                                  std::chars_format::scientific, decimals...)
+                        .ptr;
+  double result = 0;
+  return parse_number({text.data(), end}, {}, result) == reading::ok ? result : double{value};
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET::files
+
 namespace topn::io {
 
 /// Output could not be written, as on a full disk or a closed pipe.
@@ -42,13 +57,7 @@ TOPN_ENTRY [[nodiscard]] inline double rounded(double value) {
       static_cast<double>(static_cast<std::int64_t>(value)) == value) {
     return value;
   }
-  std::array<char, 32> text;
-  char* const end = std::to_chars(text.data(), text.data() + text.size(), value,
-                                  std::chars_format::scientific, 14)
-                        .ptr;
-  double result = 0;
-  const detail::files::reading got = detail::files::parse_number({text.data(), end}, {}, result);
-  return got == detail::files::reading::ok ? result : value;
+  return detail::files::through_decimal(value, 14);
 }
 
 /// The last field of a line, whose tabs can't be mistaken for more fields and so are kept.
@@ -105,6 +114,9 @@ class printer {
     } else if constexpr (std::same_as<T, date>) {
       const std::string digits = std::to_string(static_cast<std::uint32_t>(value));
       buffer_.append(digits.size() < 8 ? 8 - digits.size() : 0, '0') += digits;
+    } else if constexpr (std::same_as<T, float>) {
+      // Merely widened, 0.1 would print as 0.10000000149011612.
+      buffer_ += to_text(detail::files::through_decimal(value));
     } else if constexpr (std::floating_point<T>) {
       buffer_ += to_text(static_cast<double>(value));
     } else if constexpr (std::same_as<T, char>) {
