@@ -192,6 +192,16 @@ TEST_CASE("a number with two readings needs evidence from the file, or the optio
                 {"a,-0.0\nb,.5\nc,-inf\nd,NaN\n", "a=-0 b=0.5 c=-inf d=nan"}});
 }
 
+TEST_CASE("a number may have a true minus sign, and no-break spaces between thousands") {
+  check<Price>({{"a;\u22123,4\nb;1\u00A0234,567\n", "a=-3.4 b=1234.567"},
+                {"a,\u22121\u202F234\u202F567.5\n", "a=-1234567.5"},
+                {"a;\u22121,234\n", ":1: column 2: \"\u22121,234\" is ambiguous"},
+                {"a;1\nb;12\u00A034\n", ":2: column 2: "},
+                {"a;1\nb;1\u00A0234,5\u00A06\n", ":2: column 2: "},
+                {"a;1\nb;1\u22122\n", ":2: column 2: "}});
+  check({{"a\t1\u00A0345\nb\t\u22127\n", "a=1345 b=-7"}});
+}
+
 TEST_CASE("a date is the day as written") {
   for (const std::string_view date :
        {"20200413", "2020041324", "20200413T235959", "2020-04-13", "2020-04-13 23:59:60",

@@ -9,8 +9,9 @@ class notation_evidence {
  public:
   void add(const member_type& type, std::string_view text) {
     if (type.kind == member_kind::number && type.check(text) != reading::bad) {
-      const notation marks = marks_in(text);
-      has_whole_numbers_ = has_whole_numbers_ || (marks.decimal == 0 && starts_like_number(text));
+      const std::string plain = in_ascii(text);
+      const notation marks = marks_in(plain);
+      has_whole_numbers_ = has_whole_numbers_ || (marks.decimal == 0 && starts_like_number(plain));
       if (marks.decimal == marks.grouping) return;
       decimal_.add(marks.decimal);
       grouping_.add(marks.grouping);

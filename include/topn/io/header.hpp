@@ -22,7 +22,7 @@ inline bool looks_like_name(std::string_view text) {
     const std::string_view rest = text.substr(i, 3);
     if (is_digit(text[i]) || (rest >= "\xEF\xBC\x90" && rest <= "\xEF\xBC\x99")) return false;
   }
-  return std::ranges::any_of(text, [](char c) { return is_letter(c) || (c & 0x80) != 0; });
+  return std::ranges::any_of(text, [](char c) { return is_letter(c) || !is_ascii(c); });
 }
 
 /// Judges the records of a sample against one layout.

@@ -51,6 +51,24 @@ constexpr bool is_grouped(std::string_view whole, char mark) noexcept {
   return true;
 }
 
+/// A number without the typography that many locales give it in UTF-8: a true minus sign, and
+/// no-break spaces between thousands. Spaces anywhere else remain, to be refused.
+inline std::string in_ascii(std::string_view number) {
+  std::string text(number);
+  const auto replace = [&](std::string_view sign, char plain) {
+    for (std::size_t at = text.find(sign); at != nowhere; at = text.find(sign, at)) {
+      text[at] = plain;
+      text.erase(at + 1, sign.size() - 1);
+    }
+  };
+  replace("\xE2\x88\x92", '-');
+  replace("\xC2\xA0", ' ');
+  replace("\xE2\x80\xAF", ' ');
+  const std::string_view whole = std::string_view(text).substr(0, text.find_first_of(".,"));
+  if (is_grouped(whole, ' ') && text.find(' ', whole.size()) == nowhere) std::erase(text, ' ');
+  return text;
+}
+
 /// The marks that one number proves. For 1,234 or 1.234, which prove nothing, both are that mark.
 constexpr notation marks_in(std::string_view number) noexcept {
   const std::size_t last = number.find_last_of(".,");

@@ -140,6 +140,8 @@ TOPN_INLINE reading from_decimal(const decimal_text& number, T& out) {
 template <class T>
 TOPN_NOINLINE reading parse_unusual_number(std::string_view text, const notation& style, T& out) {
   if (is_missing(text)) return reading::missing;
+  std::string plain;
+  if (!std::ranges::all_of(text, is_ascii)) text = plain = in_ascii(text);
   std::string standard;
   const reading got = standardise(text, style, std::integral<T>, standard);
   if (got != reading::ok) return got;

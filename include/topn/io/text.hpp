@@ -15,6 +15,7 @@ inline constexpr std::size_t nowhere = std::string_view::npos;
 
 constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) noexcept { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+constexpr bool is_ascii(char c) noexcept { return (c & 0x80) == 0; }
 constexpr bool is_blank(char c) noexcept { return c == ' ' || c == '\t'; }
 constexpr bool is_line_end(char c) noexcept { return c == '\n' || c == '\r'; }
 
