@@ -78,6 +78,7 @@ TEST_CASE("ordinary ways to save one table give the same rows") {
                                       "# Exported: 2023\n#by hand\nname hits\na b 1\nc 20\n",
                                       "# note\na b,1\nc,20\n",
                                       "Top searches\n\nsearch term   hits\na b   1\nc   20\n",
+                                      "```csv\na b,1\nc,20\n```\n",
                                       "sep=;\na b;1\nc;20\n",
                                       "Searches, by term, last week\nterm,hits\na b,1\nc,20\n",
                                       "a b,+1\nc,2e1\n",
@@ -85,6 +86,13 @@ TEST_CASE("ordinary ways to save one table give the same rows") {
                                       "a b;1,0\nc;20,00\n"}) {
     check({{text, "a b=1 c=20"}});
   }
+}
+
+TEST_CASE("a Markdown fence is passed over only where it can't be a row") {
+  const std::string path = folder.write("```\n1\n2\n```\n");
+  CHECK(aggregate(io::read<int>(path), sum()) == 3);
+  CHECK(aggregate(io::read<std::string_view>(path), count()) == 4);
+  check({{"a,1\n```,2\n```,x\n", ":3: column 2"}});
 }
 
 TEST_CASE("a row of totals under numbered rows is never a record") {

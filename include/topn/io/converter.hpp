@@ -57,9 +57,11 @@ struct conversion {
 template <class Row>
 verdict convert_record(conversion& job, record& from, Row& row) {
   if (from.extent() == 0) return verdict::blank;
+  // A table copied from Markdown ends in a fence.
+  const auto refusal = [&] { return from.line == "```" ? verdict::blank : verdict::malformed; };
   if (!job.shape.arrange(from)) {
     if (!job.asked.options.skip_bad) job.fault = width_fault(job.shape, from);
-    return verdict::malformed;
+    return refusal();
   }
   verdict outcome = verdict::row;
   std::size_t index = 0;
@@ -70,7 +72,7 @@ verdict convert_record(conversion& job, record& from, Row& row) {
     ++index;
   };
   std::apply([&](auto&... member) { (convert(member), ...); }, members_of(row));
-  return outcome;
+  return outcome == verdict::malformed ? refusal() : outcome;
 }
 
 /// Runs the kernel for `T`. Returns whether it took every field.
