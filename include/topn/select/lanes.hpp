@@ -50,14 +50,6 @@ constexpr bits_t<Signed> unsigned_ordinal(Signed lane) noexcept {
   return static_cast<bits_t<Signed>>(static_cast<bits_t<Signed>>(lane) ^ sign_bit<Signed>);
 }
 
-template <class T, class Isa>
-TOPN_INLINE T greatest_lane(const vec<T, Isa>& numbers) noexcept {
-  T greatest = numbers[0];
-  TOPN_UNROLL
-  for (std::size_t i = 1; i < vec<T, Isa>::lanes; ++i) greatest = (std::max)(greatest, numbers[i]);
-  return greatest;
-}
-
 /// Replaces each lane of `kept` that `given` beats. NaN is passed over.
 template <direction Best, class T, class Isa>
 TOPN_INLINE void keep_best(vec<T, Isa>& kept, const vec<T, Isa>& given) noexcept {

@@ -34,7 +34,7 @@ TOPN_AVX2 inline std::uint32_t top_bits(avx2_isa /*isa*/, const Raw& lanes) noex
   }
 }
 
-/// Keeps a vector in a register. GCC would read it from memory again for each use.
+/// Keeps a vector in a register, and hides where it came from.
 template <class Raw>
 TOPN_AVX2 inline void hold(avx2_isa /*isa*/, Raw& lanes) noexcept {
   asm("" : "+x"(lanes));

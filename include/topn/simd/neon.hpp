@@ -38,6 +38,12 @@ TOPN_INLINE std::uint32_t top_bits(neon_isa /*isa*/, const Raw& lanes) noexcept 
   return static_cast<std::uint32_t>(sum[0]);
 }
 
+/// Keeps a vector in a register, and hides where it came from.
+template <class Raw>
+TOPN_INLINE void hold(neon_isa /*isa*/, Raw& lanes) noexcept {
+  asm("" : "+w"(lanes));
+}
+
 /// Makes one mask of two, with lanes of half the width.
 template <class Raw>
 TOPN_INLINE void narrow(neon_isa /*isa*/, Raw& first, const Raw& second) noexcept {

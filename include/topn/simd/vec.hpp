@@ -7,6 +7,7 @@
 #include <topn/simd/avx2.hpp>
 #include <topn/simd/neon.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 namespace topn::detail::inline TOPN_TARGET {
@@ -27,8 +28,8 @@ struct raw_vector {
 #endif
 
 /// Lanes of `T`, with its operators applied to each. A comparison gives a mask: a vector whose
-/// lanes are all ones or all zeros. Floating lanes are only loaded, stored and given to `keep_max`
-/// and `keep_min`. Signed lanes must not overflow.
+/// lanes are all ones or all zeros. Floating lanes are compared only by `keep_max` and `keep_min`.
+/// Signed lanes must not overflow.
 template <class T, class Isa>
 struct vec {
   using raw_type = typename raw_vector<T, Isa::vector_bytes>::type;
@@ -44,11 +45,24 @@ struct vec {
     return {loaded};
   }
 
-  /// The same for a vector that is used more than once.
-  TOPN_INLINE static vec load_once(const void* from) noexcept {
-    raw_type loaded = load(from).raw;
-    if constexpr (std::same_as<Isa, avx2_isa>) hold(Isa{}, loaded);
-    return {loaded};
+  /// The same for a vector that is used more than once. GCC would read it again for each use.
+  TOPN_INLINE static vec load_once(const void* from) noexcept { return load(from).held(); }
+
+#if TOPN_GNU
+  /// From as many numbers of another type. Not for a scalar.
+  template <class From>
+  TOPN_INLINE static vec convert(const From* from) noexcept {
+    typename raw_vector<From, lanes * sizeof(From)>::type loaded;
+    std::memcpy(&loaded, from, sizeof loaded);
+    return vec{__builtin_convertvector(loaded, raw_type)}.held();
+  }
+#endif
+
+  /// In a register, and of unknown origin to the compiler, so that -ffast-math can't regroup it.
+  [[nodiscard]] TOPN_INLINE vec held() const noexcept {
+    raw_type kept = raw;
+    if constexpr (requires { hold(Isa{}, kept); }) hold(Isa{}, kept);
+    return {kept};
   }
 
   /// `value` in every lane.
@@ -75,9 +89,9 @@ struct vec {
     }
   }
 
-  /// The same bits as lanes of another type of the same size.
+  /// The same bits as lanes of another type.
   template <class U>
-    requires(sizeof(U) == sizeof(T))
+    requires(!is_scalar || sizeof(U) == sizeof(T))
   [[nodiscard]] TOPN_INLINE vec<U, Isa> as() const noexcept {
     if constexpr (is_scalar) {
       return {std::bit_cast<U>(raw)};
@@ -148,6 +162,14 @@ struct vec {
     }
   }
 };
+
+template <class T, class Isa>
+TOPN_INLINE T greatest_lane(const vec<T, Isa>& numbers) noexcept {
+  T greatest = numbers[0];
+  TOPN_UNROLL
+  for (std::size_t i = 1; i < vec<T, Isa>::lanes; ++i) greatest = (std::max)(greatest, numbers[i]);
+  return greatest;
+}
 
 /// The masks that `test` gives for `Count` vectors in memory, narrowed to one.
 template <class V, class Isa, std::size_t Count, class Test>

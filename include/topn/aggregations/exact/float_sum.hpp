@@ -58,12 +58,9 @@ class float_sum {
 
   /// Adds the double with these bits.
   TOPN_INLINE void add_bits(std::uint64_t bits) {
-    if (const std::optional<uint128> term = term_at(tags_.place, bits)) [[likely]] {
-      const uint128 sum = value_.narrow + *term;
-      if (sum.high + half_room < 2 * half_room) [[likely]] {
-        value_.narrow = sum;
-        return;
-      }
+    const std::optional<uint128> term = term_at(tags_.place, bits);
+    if (term && add_term(*term)) [[likely]] {
+      return;
     }
     if (bits << 1 != 0) add_unusual(bits);
   }
@@ -88,6 +85,15 @@ class float_sum {
   void add_scaled(const scaled& term) {
     if (term.magnitude.is_zero() || (!tags_.is_long && add_narrow(term))) return;
     with_words(term, [&](const signed_words& words) { widen().add(words); });
+  }
+
+  /// The same, sooner if the sum is empty or has the term's place, as with the sums of blocks. The
+  /// term is below 2^120, and its place suits later values.
+  TOPN_INLINE void add_placed(const scaled& term) {
+    if (tags_.place == no_place && !tags_.is_long && term.place <= max_place) {
+      tags_.place = static_cast<std::uint16_t>(term.place);
+    }
+    if (term.place != tags_.place || !add_term(term.signed_at(term.place))) add_scaled(term);
   }
 
   void merge(const float_sum& later) {
@@ -163,6 +169,16 @@ class float_sum {
   template <class F>
   auto visit(const F& f) const -> decltype(f(signed_words{})) {
     return tags_.is_long ? value_.wide->visit(f) : with_words(narrow(), f);
+  }
+
+  /// Adds a signed term at the total's own place, if there is room.
+  TOPN_INLINE bool add_term(uint128 term) noexcept {
+    const uint128 sum = value_.narrow + term;
+    if (sum.high + half_room >= 2 * half_room) [[unlikely]] {
+      return false;
+    }
+    value_.narrow = sum;
+    return true;
   }
 
   TOPN_NOINLINE void add_unusual(std::uint64_t bits) {

@@ -1,0 +1,98 @@
+#pragma once
+
+// The exact sum of a block of floating values, in vectors.
+//
+// Adding 1.5 * 2^52 units to a smaller number rounds it to whole units, and leaves their count in
+// the low bits of the sum. So a value is cut into a count of coarse units and, of what that leaves,
+// a count of fine ones, and both add up as integers. Every value is first checked to be a whole
+// number of fine units. Each cut is then exact in any rounding mode, and meets no subnormal.
+
+#include <topn/aggregations/exact/rounding.hpp>
+#include <topn/core/batch.hpp>
+#include <topn/simd/vec.hpp>
+
+#include <optional>
+
+namespace topn::detail::inline TOPN_TARGET {
+
+/// A coarse unit is 2^51 fine ones, and a value is below 2^51 coarse ones.
+inline constexpr int unit_bits = fraction_bits - 1;
+
+/// The place of the fine unit for a block that fills at least one vector, if one suits all of it.
+template <class Isa, ieee_float T>
+TOPN_INLINE std::optional<int> fine_place(const T* values, std::size_t count) noexcept {
+  using V = vec<bits_t<T>, Isa>;
+  using Words = vec<std::uint32_t, Isa>;  // Only the top word of a lane matters.
+  constexpr int digits = std::numeric_limits<T>::digits;
+  constexpr int max_exponent = 2 * std::numeric_limits<T>::max_exponent - 2;
+  constexpr int rebias = (special_exponent - 1 - max_exponent) / 2;  // To a double's exponent.
+
+  Words greatest = Words::splat(0), least = ~greatest;
+  const auto look = [&](std::size_t i) TOPN_KERNEL {
+    const V bits = V::load_once(values + i), doubled = bits + bits;
+    greatest.keep_max(doubled.template as<std::uint32_t>());
+    least.keep_min((doubled - V::splat(1)).template as<std::uint32_t>());  // Passes over zeros.
+  };
+  TOPN_UNROLL_BY_4
+  for (std::size_t i = 0; i < count - V::lanes; i += V::lanes) look(i);
+  look(count - V::lanes);
+
+  const int top = static_cast<int>(greatest_lane(greatest.template as<bits_t<T>>()) >> digits);
+  const int place = (std::max)(top + rebias + 2 - unit_bits, fraction_bits + 1);
+  if (top > max_exponent || place + unit_bits + 1 >= special_exponent) return std::nullopt;
+  const int lowest = (std::max)(place - rebias - (fraction_bits + 1 - digits), 1);
+  const V exponents = least.template as<bits_t<T>>() >> digits;
+  if ((exponents < V::splat(static_cast<bits_t<T>>(lowest))).bits() != 0) return std::nullopt;
+  return place;
+}
+
+/// The bits of 1.5 * 2^52 units that stand at `place`.
+constexpr std::uint64_t rounder_for(int place) noexcept {
+  return static_cast<std::uint64_t>(place) << fraction_bits | std::uint64_t{1} << unit_bits;
+}
+
+/// The exact sum of at most `block_rows` values that fill at least one vector, unless they are
+/// spread too widely (doubles, over more than 2^49) or lie at an end of the range.
+template <class Isa, ieee_float T>
+TOPN_INLINE std::optional<scaled> sum_of_block(const T* values, std::size_t count) noexcept {
+  using Doubles = vec<double, Isa>;
+  using V = vec<std::uint64_t, Isa>;
+  const std::optional<int> place = fine_place<Isa>(values, count);
+  if (!place) return std::nullopt;
+
+  const V coarse_bits = V::splat(rounder_for(*place + unit_bits));
+  const V fine_bits = V::splat(rounder_for(*place));
+  V coarse = V::splat(0), fine = coarse;
+  const auto add = [&](const Doubles& value) TOPN_KERNEL {
+    const Doubles rounder = coarse_bits.template as<double>();
+    const Doubles rounded = (value + rounder).held();
+    const Doubles rest = (value - (rounded - rounder).held()).held();
+    coarse = coarse + rounded.template as<std::uint64_t>();
+    fine = fine + (rest + fine_bits.template as<double>()).template as<std::uint64_t>();
+  };
+  std::size_t done = 0;
+  for (constexpr std::size_t step = 2 * V::lanes; done + step <= count; done += step) {
+    prefetch_ahead(values + done, 2 * block_rows * sizeof(T));
+    add(Doubles::convert(values + done));
+    add(Doubles::convert(values + done + V::lanes));
+  }
+  for (; done < count; done += V::lanes) {
+    // The last vector may overlap the one before it, whose lanes are then zeroed.
+    static constexpr std::int64_t masks[] = {0, 0, 0, -1, -1, -1, -1};
+    const std::size_t fresh = (std::min)(count - done, V::lanes);
+    const Doubles last = Doubles::convert(values + done + fresh - V::lanes);
+    add((last.template as<std::uint64_t>() & V::load(masks + 3 + fresh - V::lanes))
+            .template as<double>());
+  }
+
+  const auto units = [&](const V& sums, int at) TOPN_KERNEL {
+    std::uint64_t total = 0 - done * rounder_for(at);
+    TOPN_UNROLL
+    for (std::size_t lane = 0; lane < V::lanes; ++lane) total += sums[lane];
+    return uint128::from_signed(static_cast<std::int64_t>(total));
+  };
+  return scaled::from_signed((units(coarse, *place + unit_bits) << unit_bits) + units(fine, *place),
+                             *place);
+}
+
+}  // namespace topn::detail::inline TOPN_TARGET
