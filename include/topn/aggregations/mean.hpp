@@ -30,11 +30,22 @@ class mean_column : public float_column<Total> {
     own.count += has_value(agg, row);
   }
 
-  void add_batch(const auto& agg, auto cells, const group_id* ids, auto rows) {
-    sums::add_batch(agg, [cells](group_id id) -> auto& { return cells(id).total; }, ids, rows);
-    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      cells(ids[i]).count += has_value(agg, rows[i]);
-    });
+  template <class Agg, class Rows>
+  struct counting_adder {
+    typename sums::term_adder add_term;
+    held_t<Agg> agg;
+    Rows rows;
+
+    TOPN_INLINE void operator()(cell& own, group_id id, std::size_t i) const {
+      add_term(own.total, id, i);
+      own.count += has_value(agg, rows[i]);
+    }
+  };
+
+  template <class Agg, class Rows>
+  TOPN_INLINE counting_adder<Agg, Rows> adder(const Agg& agg, auto cells, const Rows& rows) {
+    const auto totals = [cells](group_id id) -> auto& { return cells(id).total; };
+    return {sums::adder(agg, totals, rows), agg, rows};
   }
 
   void merge(const auto& agg, cell& own, group_id id, mean_state<Total>&& later) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <topn/core/aggregation.hpp>
+#include <topn/aggregations/best_row_column.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/select/extreme_rows.hpp>
 
@@ -33,6 +33,14 @@ class best_row_t {
   template <class Row>
   [[nodiscard]] static state<Row> start() noexcept {
     return {};
+  }
+
+  [[nodiscard]] const ranking_type& ranking() const noexcept { return ranking_; }
+
+  template <class Row>
+    requires detail::ranks_by_number<ranking_type, Row>
+  TOPN_ENTRY [[nodiscard]] static auto column() {
+    return detail::best_row_column<Row, best_row_t>();
   }
 
   template <class Row, class Given>

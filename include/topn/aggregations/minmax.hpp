@@ -23,25 +23,38 @@ namespace detail::inline TOPN_TARGET {
 template <class Row, class Agg>
 class bounds_column : public state_column<Row, Agg> {
  public:
-  TOPN_NOINLINE void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
-    const held_t<Agg> local = agg;
-    if (untested_blocks_ > 0) {
-      --untested_blocks_;
-      return for_each_cell(cells, ids, rows.size(),
-                           [&](auto& state, std::size_t i) TOPN_INLINE_LAMBDA {
-                             state.bounds.add_early(local.template value_of<Row>(rows[i]));
-                           });
+  template <class Rows>
+  struct bounds_adder {
+    held_t<Agg> agg;
+    Rows rows;
+    std::size_t* changes;  // Null if rows go untested.
+
+    TOPN_INLINE void operator()(auto& state, group_id /*id*/, std::size_t i) const {
+      const auto value = agg.template value_of<Row>(rows[i]);
+      if (changes != nullptr) {
+        if (state.bounds.contains(value)) [[likely]] {
+          return;
+        }
+        ++*changes;
+      }
+      state.bounds.add_early(value);
     }
-    std::size_t changes = 0;
-    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      changes += cells(ids[i]).bounds.add_late(local.template value_of<Row>(rows[i]));
-    });
-    if (changes * rows_per_rare_change > rows.size()) untested_blocks_ = blocks_between_tests;
+  };
+
+  template <class Rows>
+  TOPN_INLINE bounds_adder<Rows> adder(const Agg& agg, auto /*cells*/, const Rows& rows) {
+    if (std::exchange(changes_, 0) * rows_per_rare_change > std::exchange(rows_, rows.size())) {
+      untested_blocks_ = blocks_between_tests;
+    }
+    const bool is_tested = untested_blocks_ == 0;
+    untested_blocks_ -= !is_tested;
+    return {agg, rows, is_tested ? &changes_ : nullptr};
   }
 
  private:
   static constexpr std::size_t rows_per_rare_change = 16;
   static constexpr int blocks_between_tests = 32;
+  std::size_t changes_ = 0, rows_ = 0;  // In the last block.
   int untested_blocks_ = 0;
 };
 

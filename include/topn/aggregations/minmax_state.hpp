@@ -23,21 +23,18 @@ class number_bounds {
  public:
   template <bool Least, bool Greatest>
   TOPN_INLINE void add(const Value& value) noexcept {
-    add_late(value);
+    if (!contains(value)) [[unlikely]] {
+      add_early(value);
+    }
   }
 
   /// Once many numbers have come, most change nothing, and two branches are the cheapest test.
-  /// Returns whether this one was outside the bounds.
-  TOPN_INLINE bool add_late(const Value& value) noexcept {
+  [[nodiscard]] TOPN_INLINE bool contains(const Value& value) const noexcept {
     const Code code = code_of(value);
-    if (code < low_ || code > high_) [[unlikely]] {
-      add_early(value);
-      return true;
-    }
-    return false;
+    return code >= low_ && code <= high_;
   }
 
-  /// The same with no branch on the order, for when numbers often do change the bounds.
+  /// `add` with no branch on the order, for when numbers often do change the bounds.
   TOPN_INLINE void add_early(const Value& value) noexcept {
     const Code bits = std::bit_cast<Code>(value), code = code_of(value);
     if constexpr (is_float) {

@@ -54,7 +54,7 @@ struct adapted_column {
   void add_batch(const Outer& outer, auto cells, const group_id* ids, const Rows& rows) {
     if constexpr (Outer::template is_batchable<batch_row_t<Rows>>) {
       outer.step().many(ids, rows, [&](const group_id* own_ids, const auto& output) {
-        inner.add_batch(outer.inner(), cells, own_ids, output);
+        add_to_groups(inner, outer.inner(), cells, own_ids, output);
       });
     } else {
       for (std::size_t i = 0; i < rows.size(); ++i) add(outer, cells(ids[i]), ids[i], rows[i]);

@@ -53,6 +53,29 @@ TOPN_INLINE void share_row(const std::tuple<Aggs...>& /*aggs*/, Given&& row, Add
   }
 }
 
+/// The `I`-th part of each cell.
+template <std::size_t I, class Cells>
+struct part_cells {
+  Cells cells;
+  TOPN_INLINE auto& operator()(group_id id) const { return get<I>(cells(id)); }
+};
+
+struct no_adder {
+  TOPN_INLINE void operator()(auto& /*cell*/, group_id /*id*/, std::size_t /*i*/) const noexcept {}
+};
+
+/// An adder for the `I`-th part of a cell, and one for later parts.
+template <std::size_t I, class Adder, class Later>
+struct part_adder {
+  Adder adder;
+  Later later;
+
+  TOPN_INLINE void operator()(auto& cell, group_id id, std::size_t i) const {
+    adder(get<I>(cell), id, i);
+    later(cell, id, i);
+  }
+};
+
 /// A column for each aggregation of an `all`.
 template <class Row, class... Aggs>
 struct all_column {
@@ -78,11 +101,15 @@ struct all_column {
     };
     share_row<State>(all.aggs, std::forward<Given>(row), add_to);
   }
-  void add_batch(const auto& all, auto cells, const group_id* ids, const auto& rows) {
+  /// The columns that have an adder share one loop.
+  template <class Cells, class Rows>
+  void add_batch(const auto& all, Cells cells, const group_id* ids, const Rows& rows) {
     for_each_index<count>([&]<std::size_t I>(std::integral_constant<std::size_t, I>) {
-      const auto part = [cells](group_id id) -> auto& { return get<I>(cells(id)); };
-      get<I>(columns).add_batch(get<I>(all.aggs), part, ids, rows);
+      if constexpr (!shares_loop<I, Cells, Rows>) {
+        get<I>(columns).add_batch(get<I>(all.aggs), part_cells<I, Cells>{cells}, ids, rows);
+      }
     });
+    run_adder(*this, all, cells, ids, rows);
   }
   void merge(const auto& all, cell& own, group_id id, State&& later) {
     for_each_index<count>([&](auto i) {
@@ -102,6 +129,27 @@ struct all_column {
   }
   void clear() noexcept {
     for_each_index<count>([&](auto i) { get<i>(columns).clear(); });
+  }
+
+  template <std::size_t I, class Cells, class Rows>
+  static constexpr bool shares_loop =
+      !has_own_loop<std::tuple_element_t<I, decltype(columns)>,
+                    std::tuple_element_t<I, std::tuple<Aggs...>>, part_cells<I, Cells>, Rows>;
+
+  /// For the columns from `I` on that share a loop.
+  template <std::size_t I = 0, class Cells, class Rows>
+  TOPN_INLINE auto adder(const auto& all, Cells cells, const Rows& rows) {
+    if constexpr (I == count) {
+      return no_adder{};
+    } else if constexpr (!shares_loop<I, Cells, Rows>) {
+      return adder<I + 1>(all, cells, rows);
+    } else {
+      const auto own = [&]() TOPN_INLINE_LAMBDA {
+        return get<I>(columns).adder(get<I>(all.aggs), part_cells<I, Cells>{cells}, rows);
+      };
+      using Later = decltype(adder<I + 1>(all, cells, rows));
+      return part_adder<I, decltype(own()), Later>{own(), adder<I + 1>(all, cells, rows)};
+    }
   }
 };
 

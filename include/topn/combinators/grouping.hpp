@@ -44,7 +44,8 @@ class grouping {
   void add_batch(State& state, const Rows& rows) const {
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
       if constexpr (is_light<decltype(state.column)>) {
-        visit_groups(state, key_, agg_, block, adder<Rows>{agg_, block});
+        visit_groups(state, key_, agg_, block,
+                     state.column.adder(agg_, state.table.cells(), block));
       } else {
         group_id ids[lookup_rows];
         add_block(state, block, ids);
@@ -57,7 +58,7 @@ class grouping {
   template <class State, batch Rows>
   void add_block(State& state, const Rows& rows, group_id* ids) const {
     visit_groups(state, key_, agg_, rows, note_ids{ids});
-    state.column.add_batch(agg_, state.table.cells(), ids, rows);
+    add_to_groups(state.column, agg_, state.table.cells(), ids, rows);
   }
 
   template <class State>
@@ -197,16 +198,6 @@ class grouping {
   }
 
  private:
-  template <class Rows>
-  struct adder {
-    held_t<Agg> agg;
-    Rows rows;
-
-    TOPN_INLINE void operator()(auto& state, group_id /*id*/, std::size_t i) const {
-      add_row(agg, state, rows[i]);
-    }
-  };
-
   [[no_unique_address]] Key key_;
   [[no_unique_address]] Agg agg_;
 };

@@ -4,6 +4,8 @@
 // group's key, so that one cache miss brings both. By default the cell is the state. An aggregation
 // may offer a column of its own from `column<Row>()`, with the members of `state_column`: it keeps
 // in the cell what every row needs, and the rest in arrays of its own, by group id.
+//
+// In place of `adder`, a column that needs its own loops has `add_batch(agg, cells, ids, rows)`.
 
 #include <topn/core/aggregation.hpp>
 #include <topn/core/memory.hpp>
@@ -54,8 +56,9 @@ TOPN_INLINE void pipeline(std::size_t count, const Fetch& fetch, const Use& use)
   }
 }
 
-/// Calls `f(cells(ids[i]), i)` for each `i` below `count`. In a run of one id each call would wait
-/// for the last one's store, so where runs are long, a copy of the cell stays in registers.
+/// Calls `f(cells(ids[i]), ids[i], i)` for each `i` below `count`. In a run of one id each call
+/// would wait for the last one's store, so where runs are long, a copy of the cell stays in
+/// registers.
 template <class Cells, class F>
 TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t count, const F& f) {
   constexpr std::size_t long_run = 8, samples = 4;
@@ -65,19 +68,29 @@ TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t cou
     in_runs += run[0] == run[long_run / 2] && run[0] == run[long_run];
   }
   if (in_runs < samples - 1) {
-    return unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA { f(cells(ids[i]), i); });
+    return unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA { f(cells(ids[i]), ids[i], i); });
   }
   std::size_t i = 0;
   while (i < count) {
     const group_id id = ids[i];
     with_local_copy(cells(id), [&](auto& cell) TOPN_INLINE_LAMBDA {
-      for (; i < count && ids[i] == id; ++i) f(cell, i);
+      for (; i < count && ids[i] == id; ++i) f(cell, id, i);
     });
   }
 }
 
 /// Starting a group with a small state, and merging it later, costs as much as this many rows.
 inline constexpr std::size_t usual_start_cost = 40;
+
+template <class Agg, class Rows>
+struct state_adder {
+  held_t<Agg> agg;
+  Rows rows;
+
+  TOPN_INLINE void operator()(auto& state, group_id /*id*/, std::size_t i) const {
+    add_row(agg, state, rows[i]);
+  }
+};
 
 /// The default column.
 template <class Row, class Agg>
@@ -98,12 +111,12 @@ struct state_column {
     add_row(agg, state, std::forward<Given>(row));
   }
 
-  /// Adds `rows[i]` to the group `ids[i]`, whose cell is `cells(ids[i])`, for at most `block_rows`.
-  TOPN_NOINLINE static void add_batch(const Agg& agg, auto cells, const group_id* ids, auto rows) {
-    const held_t<Agg> local = agg;
-    for_each_cell(cells, ids, rows.size(), [&](cell& state, std::size_t i) TOPN_INLINE_LAMBDA {
-      add_row(local, state, rows[i]);
-    });
+  /// For at most `block_rows`, a function of `(cell, id, i)` that adds `rows[i]` to that group.
+  /// Those of several columns can share one loop. `cells(id)` is any group's cell.
+  template <class Rows>
+  TOPN_INLINE static state_adder<Agg, Rows> adder(const Agg& agg, auto /*cells*/,
+                                                  const Rows& rows) {
+    return {agg, rows};
   }
 
   static void merge(const Agg& agg, cell& state, group_id /*id*/, cell&& later) {
@@ -124,6 +137,27 @@ struct state_column {
   /// Empties the column's own arrays, keeping their memory.
   static void clear() noexcept {}
 };
+
+template <class Column, class Agg, class Cells, class Rows>
+concept has_own_loop = requires(Column& column, const Agg& agg, Cells cells, const group_id* ids,
+                                const Rows& rows) { column.add_batch(agg, cells, ids, rows); };
+
+template <class Column, class Agg, class Cells, class Rows>
+TOPN_NOINLINE void run_adder(Column& column, const Agg& agg, Cells cells, const group_id* ids,
+                             Rows rows) {
+  for_each_cell(cells, ids, rows.size(), column.adder(agg, cells, rows));
+}
+
+/// Adds `rows[i]` to the group `ids[i]`, whose cell is `cells(ids[i])`, for at most `block_rows`.
+template <class Column, class Agg, class Cells, class Rows>
+TOPN_INLINE void add_to_groups(Column& column, const Agg& agg, Cells cells, const group_id* ids,
+                               const Rows& rows) {
+  if constexpr (has_own_loop<Column, Agg, Cells, Rows>) {
+    column.add_batch(agg, cells, ids, rows);
+  } else {
+    run_adder(column, agg, cells, ids, rows);
+  }
+}
 
 template <class Row, class Agg>
 auto make_column(const Agg& agg) {

@@ -12,6 +12,10 @@ namespace topn::detail::inline TOPN_TARGET {
 /// `Total` is an `exact_total`, and the aggregation's projection is its `value`.
 template <class Total>
 class float_column {
+  struct block_terms {
+    std::uint64_t bits[block_rows], lows[block_rows], highs[block_rows];
+  };
+
  public:
   /// The total plus `bias`, so that it has room for another term while its top bit is clear.
   using cell = uint128;
@@ -26,23 +30,35 @@ class float_column {
     own = term ? with_term(own, id, *term) : with_misfit(own, id, bits);
   }
 
-  template <class Agg, class Rows>
-  TOPN_NOINLINE void add_batch(const Agg& agg, auto cells, const group_id* ids, Rows rows) {
-    if (misfits_ > groups_ + block_rows) move_place(cells);
-    const held_t<Agg> local = agg;
-    block_terms block;
-    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      block.bits[i] = bits_of(project(local.value, rows[i]));
-    });
-    convert(block, rows.size());
-    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      cell& own = cells(ids[i]);
-      if (add_in_place(own, {block.lows[i], block.highs[i]})) [[unlikely]] {
-        const bool is_misfit = block.highs[i] == misfit_mark;
-        if (is_misfit) own.high ^= misfit_mark;
-        own = is_misfit ? with_misfit(own, ids[i], block.bits[i]) : spilled(own, ids[i]);
+  /// Turns a block's values into terms, and then adds them.
+  class term_adder {
+   public:
+    template <class Agg, class Rows>
+    TOPN_INLINE term_adder(float_column& column, const Agg& agg, const Rows& rows)
+        : column_(column) {
+      const held_t<Agg> local = agg;
+      unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+        block_.bits[i] = bits_of(project(local.value, rows[i]));
+      });
+      column.convert(block_, rows.size());
+    }
+
+    TOPN_INLINE void operator()(cell& own, group_id id, std::size_t i) const {
+      if (add_in_place(own, {block_.lows[i], block_.highs[i]})) [[unlikely]] {
+        own = block_.highs[i] == misfit_mark
+                  ? column_.with_misfit({own.low, own.high ^ misfit_mark}, id, block_.bits[i])
+                  : column_.spilled(own, id);
       }
-    });
+    }
+
+   private:
+    float_column& column_;
+    block_terms block_;
+  };
+
+  TOPN_INLINE term_adder adder(const auto& agg, auto cells, const auto& rows) {
+    if (misfits_ > groups_ + block_rows) move_place(cells);
+    return {*this, agg, rows};
   }
 
   void merge(const auto& /*agg*/, cell& own, group_id id, Total&& later) {
@@ -81,10 +97,6 @@ class float_column {
 
   /// The high word that stands for a value that is no term. Adding it sets a cell's top bit.
   static constexpr std::uint64_t misfit_mark = std::uint64_t{1} << 63;
-
-  struct block_terms {
-    std::uint64_t bits[block_rows], lows[block_rows], highs[block_rows];
-  };
 
   /// An empty optional adds as zero does.
   TOPN_INLINE static std::uint64_t bits_of(const auto& value) noexcept {
