@@ -50,17 +50,22 @@ class deferring_state {
   }
   ~deferring_state() = default;
 
-  TOPN_INLINE void add(const Agg& agg, const Row& row) {
-    if (next_ != end_) [[likely]] {
-      prefetch_ahead(std::addressof(row), read_ahead_bytes);  // Rows mostly come from an array.
-      std::construct_at(next_++, row);
-      return;
+  template <class Given>
+  TOPN_INLINE void add(const Agg& agg, Given&& row) {
+    Row* place = next_;
+    if (place != end_) [[likely]] {
+      // A struct mostly lies in an array. A number or a temporary may have no address to take.
+      if constexpr (std::is_class_v<Row> && std::is_lvalue_reference_v<Given>) {
+        prefetch_ahead(std::addressof(row), read_ahead_bytes);
+      }
+      std::construct_at(place++, std::as_const(row));
+    } else if (streak_ >= min_streak) [[unlikely]] {
+      place = start_backlog(agg, row);
+    } else {
+      ++streak_;
+      agg.add(state_, Row(row));
     }
-    if (streak_ >= min_streak) [[unlikely]] {
-      return start_backlog(agg, row);
-    }
-    ++streak_;
-    agg.add(state_, row);
+    next_ = place;  // Last on every path, so that the caller's loop need not read it back.
   }
 
   /// The state with every row in it. Safe beside other calls of itself: one settles the backlog
@@ -82,15 +87,15 @@ class deferring_state {
   static constexpr std::size_t capacity = 256;
   static constexpr std::size_t min_streak = capacity;
 
-  TOPN_NOINLINE void start_backlog(const Agg& agg, Row row) {
+  /// Returns the place for the next row.
+  TOPN_NOINLINE Row* start_backlog(const Agg& agg, Row row) {
     if (!backlog_) backlog_ = std::make_unique<row_block<Row, capacity>>();
     if (phase_.load(std::memory_order_relaxed) == phase::holding) {
       add_batch(agg, state_, held());
     }
     phase_.store(phase::holding, std::memory_order_relaxed);
-    next_ = backlog_->data();
-    end_ = next_ + capacity;
-    std::construct_at(next_++, row);
+    end_ = backlog_->data() + capacity;
+    return std::construct_at(backlog_->data(), row) + 1;
   }
 
   TOPN_NOINLINE void settle(const Agg& agg) const {
