@@ -1,6 +1,6 @@
 #pragma once
 
-#include <topn/aggregations/best_row_column.hpp>
+#include <topn/core/aggregation.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/select/extreme_rows.hpp>
 
@@ -13,6 +13,7 @@ struct best_row_state {
   using holds = owned_t<Row>;
   static constexpr bool is_bounded = true;
   std::optional<holds> row;
+  gate entry{};  // Passes whatever may beat that row.
 };
 
 }  // namespace detail
@@ -35,25 +36,19 @@ class best_row_t {
     return {};
   }
 
-  [[nodiscard]] const ranking_type& ranking() const noexcept { return ranking_; }
-
-  template <class Row>
-    requires detail::ranks_by_number<ranking_type, Row>
-  TOPN_ENTRY [[nodiscard]] static auto column() {
-    return detail::best_row_column<Row, best_row_t>();
-  }
-
   template <class Row, class Given>
   TOPN_INLINE void add(state<Row>& kept, Given&& row) const {
     const auto& key = ranking_.template key_of<Row>(row);
     if (!detail::is_present(key)) return;
+    if (!detail::lead_of<ranking_type>(key).passes(kept.entry)) [[likely]] {
+      return;
+    }
     if (kept.row && !ranking_.template before<Row>(key, ranking_.template key_of<Row>(*kept.row))) {
       return;
     }
-    if constexpr (std::same_as<std::remove_cvref_t<Given>, detail::owned_t<Row>>) {
-      if (!kept.row) return (void)kept.row.emplace(std::forward<Given>(row));  // Saves a move.
-    }
-    kept.row.emplace(detail::reshape<detail::owned_t<Row>>(std::forward<Given>(row)));
+    const auto lead = detail::lead_of<ranking_type>(key);
+    keep(kept.row, std::forward<Given>(row));
+    kept.entry = lead.above(lead.rank(), false);
   }
 
   /// Copies one row at most.
@@ -108,6 +103,14 @@ class best_row_t {
   }
 
  private:
+  template <class Kept, class Given>
+  TOPN_INLINE static void keep(std::optional<Kept>& kept, Given&& row) {
+    if constexpr (std::same_as<std::remove_cvref_t<Given>, Kept>) {
+      if (!kept) return (void)kept.emplace(std::forward<Given>(row));  // Saves a move.
+    }
+    kept.emplace(detail::reshape<Kept>(std::forward<Given>(row)));
+  }
+
   [[no_unique_address]] ranking_type ranking_;
 };
 

@@ -121,6 +121,15 @@ TOPN_INLINE decltype(auto) read_ahead(const Rows& rows, std::size_t i) {
   return rows[i];
 }
 
+/// Calls `f(i)` for each `i` below `count`, four to a turn of the loop.
+template <class F>
+TOPN_INLINE void unrolled(std::size_t count, const F& f) {
+#if TOPN_GNU
+#pragma GCC unroll 4
+#endif
+  for (std::size_t i = 0; i < count; ++i) f(i);
+}
+
 /// Calls `f(piece, offset)` on consecutive pieces of at most `limit` rows.
 template <class Rows, class F>
 TOPN_INLINE void for_each_block(const Rows& rows, F&& f, std::size_t limit = block_rows) {

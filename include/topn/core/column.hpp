@@ -38,15 +38,6 @@ TOPN_INLINE void prefetch_lines(const void* first, std::size_t bytes) noexcept {
   prefetch_ahead(first, bytes - 1);
 }
 
-/// Calls `f(i)` for each `i` below `count`, four to a turn of the loop.
-template <class F>
-TOPN_INLINE void unrolled(std::size_t count, const F& f) {
-#if TOPN_GNU
-#pragma GCC unroll 4
-#endif
-  for (std::size_t i = 0; i < count; ++i) f(i);
-}
-
 /// Calls `fetch(i)` and, `Lag` later, `use(i)`, for each `i` below `count`.
 template <std::size_t Lag = prefetch_rows, class Fetch, class Use>
 TOPN_INLINE void pipeline(std::size_t count, const Fetch& fetch, const Use& use) {

@@ -62,6 +62,23 @@ void feed_in_blocks(const Agg& agg, State& state, Range& range) {
   }
 }
 
+/// Numbers that are not in one array, as in a std::deque, are worth a copy onto the vector paths.
+template <class Range, class Row>
+concept scattered_numbers = std::is_arithmetic_v<Row> && std::ranges::random_access_range<Range> &&
+                            !std::ranges::contiguous_range<Range>;
+
+/// Many numbers go in each batch, since a selection does best where it can look far ahead.
+template <class Row, class Agg, class State, class Iterator>
+void feed_numbers(const Agg& agg, State& state, const iterator_batch<Iterator>& rows) {
+  constexpr std::size_t step = 4096;
+  Row numbers[step];
+  const auto add = [&](const iterator_batch<Iterator>& part, std::size_t /*offset*/) {
+    std::copy(part.first, part.subspan(part.size(), 0).first, numbers);
+    add_batch(agg, state, std::span<const Row>(numbers, part.size()));
+  };
+  for_each_block(rows, add, step);
+}
+
 /// Adds every row of `range` to `state`, in order.
 template <class Row, class Agg, class State, class Range>
 TOPN_INLINE void feed(const Agg& agg, State& state, Range&& range) {
@@ -70,7 +87,9 @@ TOPN_INLINE void feed(const Agg& agg, State& state, Range&& range) {
   if constexpr (requires { Source::template check_state<State>(); }) {
     Source::template check_state<State>();
   }
-  if constexpr (batch_range<Range, Row>) {
+  if constexpr (batch_range<Range, Row> && scattered_numbers<Range, Row>) {
+    feed_numbers<Row>(agg, state, as_batch(range));
+  } else if constexpr (batch_range<Range, Row>) {
     add_batch(agg, state, as_batch(range));
   } else if constexpr (same_rows && requires { range.for_each_batch([](const auto&) {}); }) {
     range.for_each_batch([&](const auto& rows) { add_batch(agg, state, rows); });

@@ -20,27 +20,32 @@ namespace topn::detail::inline TOPN_TARGET {
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
 #if defined(__linux__)
-/// Advises on the whole huge pages within a block. The system may do nothing.
-inline void advise(void* block, std::size_t bytes, int advice) noexcept {
-  const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(block)) % huge_page_bytes;
-  if (bytes < skip + huge_page_bytes) return;
-  madvise(static_cast<char*>(block) + skip, (bytes - skip) / huge_page_bytes * huge_page_bytes,
-          advice);
+/// Advises on the whole pages of the given size within a block. The system may do nothing.
+inline void advise(void* block, std::size_t bytes, std::size_t page, int advice) noexcept {
+  const std::size_t skip = (0 - reinterpret_cast<std::uintptr_t>(block)) % page;
+  if (bytes < skip + page) return;
+  madvise(static_cast<char*>(block) + skip, (bytes - skip) / page * page, advice);
 }
 #endif
 
 inline void advise_huge_pages([[maybe_unused]] void* block,
                               [[maybe_unused]] std::size_t bytes) noexcept {
 #if defined(__linux__) && defined(MADV_HUGEPAGE)
-  advise(block, bytes, MADV_HUGEPAGE);
+  advise(block, bytes, huge_page_bytes, MADV_HUGEPAGE);
 #endif
 }
 
-/// Has the system map a block's pages now, so that threads can share the cost of doing so.
+/// Has the system map a block's pages in one call, which costs less than a fault for each.
 inline void populate([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) noexcept {
 #if defined(__linux__) && defined(MADV_POPULATE_WRITE)
-  advise(block, bytes, MADV_POPULATE_WRITE);
+  constexpr std::size_t page_bytes = 4096, worthwhile_bytes = 16 * page_bytes;
+  if (bytes >= worthwhile_bytes) advise(block, bytes, page_bytes, MADV_POPULATE_WRITE);
 #endif
+}
+
+/// Readies a block that is about to be filled.
+inline void prepare_pages(void* block, std::size_t bytes) noexcept {
+  bytes < huge_page_bytes ? populate(block, bytes) : advise_huge_pages(block, bytes);
 }
 
 // A result is a plain std::vector, whose members the linker would share between files built under
@@ -50,7 +55,7 @@ inline void populate([[maybe_unused]] void* block, [[maybe_unused]] std::size_t 
 template <class T>
 TOPN_FLATTEN void reserve_large(std::vector<T>& items, std::size_t count) {
   items.reserve(count);
-  if constexpr (!std::is_same_v<T, bool>) advise_huge_pages(items.data(), count * sizeof(T));
+  if constexpr (!std::is_same_v<T, bool>) prepare_pages(items.data(), count * sizeof(T));
 }
 
 template <class T, class... Arguments>
@@ -74,9 +79,10 @@ struct large_allocator {
 
   T* allocate(std::size_t count) {
     const std::size_t bytes = count * sizeof(T);
-    if (bytes < huge_page_bytes) return std::allocator<T>().allocate(count);
-    void* block = ::operator new(bytes, std::align_val_t{huge_page_bytes});
-    advise_huge_pages(block, bytes);
+    void* block = bytes < huge_page_bytes
+                      ? std::allocator<T>().allocate(count)
+                      : ::operator new(bytes, std::align_val_t{huge_page_bytes});
+    prepare_pages(block, bytes);
     return static_cast<T*>(block);
   }
 

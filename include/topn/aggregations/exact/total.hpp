@@ -63,23 +63,16 @@ struct exact_total {
       std::size_t added = 0;
       const auto add_narrow = [&](const Rows& part, std::size_t /*offset*/) {
         wide_number total = 0;
-        for (std::size_t i = 0; i < part.size(); ++i) {
-          const auto& term = project(value, read_ahead(part, i));
-          if (!is_present(term)) continue;
-          if constexpr (summable<T>) total += bare_number(present(term));
-          ++added;
-        }
+        added += for_each_term(part, value, [&](number term) TOPN_INLINE_LAMBDA { total += term; });
         exact.add(total);
       };
       for_each_block(rows, add_narrow, std::size_t{1} << 31);  // Too few to overflow 64 bits.
       return added;
     } else {
-      exact_total local = std::move(*this);
-      std::size_t added = 0;
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        added += local.add(project(value, read_ahead(rows, i)));
-      }
-      *this = std::move(local);
+      auto local = std::move(exact);
+      const std::size_t added =
+          for_each_term(rows, value, [&](number term) TOPN_INLINE_LAMBDA { local.add(term); });
+      exact = std::move(local);
       return added;
     }
   }
@@ -93,6 +86,23 @@ struct exact_total {
   }
 
  private:
+  /// Calls `f(number)` for each row that has a value, and returns how many do.
+  TOPN_INLINE static std::size_t for_each_term(const auto& given, const auto& value,
+                                               const auto& f) {
+    const auto rows = given;
+    const held_t<std::remove_cvref_t<decltype(value)>> own_value = value;
+    std::size_t absent = 0;
+    unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      const auto& term = project(own_value, read_ahead(rows, i));
+      if (!is_present(term)) {
+        ++absent;
+      } else if constexpr (summable<T>) {
+        f(bare_number(present(term)));
+      }
+    });
+    return rows.size() - absent;
+  }
+
   template <class Rows, class Value>
   static std::size_t add_floats(float_array_adder& adder, const Rows& rows, const Value& value) {
     if constexpr (has_key_array<Rows, Value> && ieee_float<key_t<Value, batch_row_t<Rows>>>) {
@@ -102,11 +112,9 @@ struct exact_total {
     std::size_t added = 0;
     for_each_block(rows, [&](const Rows& block, std::size_t /*offset*/) {
       number numbers[block_rows];
-      std::size_t count = 0;
-      for (std::size_t i = 0; i < block.size(); ++i) {
-        const auto& term = project(value, read_ahead(block, i));
-        if (is_present(term)) numbers[count++] = bare_number(present(term));
-      }
+      number* end = numbers;
+      const std::size_t count =
+          for_each_term(block, value, [&](number term) TOPN_INLINE_LAMBDA { *end++ = term; });
       adder.add(numbers, count);
       added += count;
     });
