@@ -6,6 +6,7 @@
 #include <topn/combinators/all.hpp>
 
 #include <algorithm>
+#include <cfenv>
 #include <chrono>
 #include <limits>
 
@@ -45,7 +46,7 @@ void check_integers(std::size_t n) {
 
 TEST_CASE("sums and means of doubles are exact across the whole exponent range") {
   rng random(1);
-  for (const std::size_t spread : {1U, 20U, 53U, 54U, 70U, 130U, 2047U}) {
+  for (const std::size_t spread : {1U, 20U, 50U, 51U, 70U, 130U, 2047U}) {
     for (const std::size_t n : {1U, 2U, 3U, 9U, 70U, 600U, 3000U}) {
       for (const std::size_t lowest :
            {std::size_t{0}, random.below(2048 - spread), 2047 - spread}) {
@@ -60,6 +61,32 @@ TEST_CASE("sums and means of doubles are exact across the whole exponent range")
                                              : (random.bits() & signs) | exponent << 52 | fraction);
         }
         check_against_big_sum(rows);
+      }
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("the last bit of the least value counts, in any rounding mode", T, float,
+                   double) {
+  using Bits = detail::bits_t<T>;
+  constexpr int fraction = std::numeric_limits<T>::digits - 1;
+  constexpr int greatest = 2 * std::numeric_limits<T>::max_exponent - 2;
+  rng random(4);
+  const auto value = [&](int exponent) {
+    const auto digits = static_cast<Bits>(random.below(2) == 0 ? ~std::uint64_t{0} : random.bits());
+    const Bits bits = (digits & ((Bits{1} << fraction) - 1)) | 1 | Bits(exponent) << fraction;
+    return random.below(2) == 0 ? std::bit_cast<T>(bits) : -std::bit_cast<T>(bits);
+  };
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST}) {
+    for (const int top : {90, 101, 102, 103, 200, greatest - 3, greatest - 2, greatest}) {
+      for (const int gap : {0, 48, 49, 50, 77, 78, 79}) {
+        // Pairs that cancel, so that the total is the one small value.
+        const T least = value(top - gap);
+        std::vector<T> rows(7 + 2 * random.below(12), least);
+        for (std::size_t i = 1; i < rows.size(); i += 2) rows[i + 1] = -(rows[i] = value(top));
+        std::swap(rows[0], rows[random.below(rows.size())]);
+        std::fesetround(mode);
+        for_each_isa([&] { CHECK(same(aggregate(rows, sum()), static_cast<double>(least))); });
       }
     }
   }

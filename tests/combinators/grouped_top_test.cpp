@@ -36,16 +36,19 @@ constexpr auto group_of = [](const auto& row) { return std::get<0>(row); };
 
 }  // namespace
 
-TEST_CASE("each group's top and bounds are those of a stable sort") {
+TEST_CASE("each group's top, bounds and least row are those of a stable sort") {
   for (const std::size_t groups : {2U, 40U, 1500U}) {
     for (const std::size_t k : {0U, 1U, 2U, 10U, 14U, 18U, 600U}) {
       const std::vector<reading> rows = some_readings(groups, k % 4 == 2);
       const auto plain = [&](const std::vector<reading>& members) {
         const auto end = [&](double sign) { return std::get<1>(sorted(members, sign, 1)[0]); };
-        return std::tuple(sorted(members, 1, k), std::optional(std::pair(end(-1), end(1))));
+        return std::tuple(sorted(members, 1, k), std::optional(std::pair(end(-1), end(1))),
+                          std::optional(sorted(members, -1, 1)[0]));
       };
-      check_law(rows, group_by(element<0>, all(top(k, element<1>), minmax(element<1>))),
-                plain_groups(rows, group_of, plain));
+      check_law(
+          rows,
+          group_by(element<0>, all(top(k, element<1>), minmax(element<1>), min_by(element<1>))),
+          plain_groups(rows, group_of, plain));
     }
   }
 }

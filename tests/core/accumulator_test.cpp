@@ -39,6 +39,15 @@ TEST_CASE("any input range gives the same answer") {
   CHECK(doubles.result() == 1999e3);
 }
 
+TEST_CASE("numbers that are not in one array keep their order") {
+  const auto numbers = std::views::iota(0, 9001);
+  const std::deque scattered(numbers.begin(), numbers.end());
+  const auto thousands = [](int n) { return n / 1000; };
+  CHECK(aggregate(scattered, top(3, thousands)) == std::vector{9000, 8000, 8001});
+  CHECK(aggregate(scattered | std::views::reverse, max_by([](int n) { return n % 2; })) == 8999);
+  CHECK(aggregate(scattered, sum()) == 9000 * 9001 / 2);
+}
+
 TEST_CASE("a map's entries rank by their value") {
   using entry = std::pair<const std::string, int>;
   const std::map<std::string, int> counts = {{"ash", 3}, {"elm", 9}, {"oak", 5}};

@@ -44,6 +44,10 @@ void tour(const std::vector<T>& values) {
   show("indices", top_indices(values, 7));
   auto one_by_one = make_accumulator<T>(group_by({}, count()).sorted());
   auto window = make_window<T>(50, all(minimum(), sum()));
+  auto single = make_accumulator<T>(stats);
+  for (const T& value : std::span(values).first(200)) single.add(value);
+  show("single", single.result());
+  show("grouped", aggregate(values, group_by({}, all(sum(), minmax(), max_by()))));
   for (const T& value : values) {
     one_by_one.add(value);
     window.add(value);

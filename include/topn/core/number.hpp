@@ -72,6 +72,15 @@ constexpr bool is_nan([[maybe_unused]] const T& value) noexcept {
   }
 }
 
+/// Whether these are the bits of a floating zero of either sign.
+template <std::unsigned_integral Bits>
+TOPN_INLINE bool is_either_zero(Bits bits) noexcept {
+#if defined(__clang__)
+  asm("" : "+r"(bits));  // Or it compares the number with 0.0, which a subnormal may equal.
+#endif
+  return static_cast<Bits>(bits << 1) == 0;
+}
+
 /// False if `given` is a number that would change on becoming the integer type `Wanted`.
 template <class Wanted, class Given>
 constexpr bool converts_exactly([[maybe_unused]] const Given& given) noexcept {

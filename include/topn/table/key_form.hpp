@@ -111,7 +111,7 @@ struct key_form<Key> {
     using Number = bare_number_t<Key>;
     if constexpr (ieee_float<Number>) {
       const stored magnitude = bits & ~sign_bit<Number>;
-      return magnitude > infinity_bits<Number> ? ~stored{0} : magnitude == 0 ? 0 : bits;
+      return magnitude > infinity_bits<Number> ? ~stored{0} : is_either_zero(bits) ? 0 : bits;
     } else {
       return static_cast<std::uint64_t>(std::bit_cast<Number>(bits));
     }

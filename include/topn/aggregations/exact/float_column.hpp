@@ -130,7 +130,7 @@ class float_column {
   }
 
   TOPN_NOINLINE cell with_misfit(cell own, group_id id, std::uint64_t bits) {
-    if (bits << 1 == 0) return own;
+    if (is_either_zero(bits)) return own;
     const auto exponent = static_cast<int>(bits << 1 >> (fraction_bits + 1));
     if (exponent != special_exponent) {
       if (place_ == no_place) choose_place(exponent);

@@ -62,7 +62,7 @@ class float_sum {
     if (term && add_term(*term)) [[likely]] {
       return;
     }
-    if (bits << 1 != 0) add_unusual(bits);
+    if (!is_either_zero(bits)) add_unusual(bits);
   }
 
   template <std::floating_point T>
