@@ -74,6 +74,21 @@ TEST_CASE("grouped rows of text stay whole, and the earlier wins a tie") {
   }
 }
 
+TEST_CASE("a small row that is assigned only by moving can be kept in groups") {
+  struct ticket {
+    int price;
+
+    explicit ticket(int value) : price(value) {}
+    ticket(const ticket&) = default;
+    ticket& operator=(ticket&&) = default;
+  };
+  const std::vector rows{ticket(3), ticket(8), ticket(7), ticket(5)};
+  const auto parity = [](const ticket& row) { return row.price % 2; };
+  const auto groups = aggregate(rows, group_by(parity, top(2, &ticket::price)));
+  REQUIRE(groups[0].second.size() == 2);
+  CHECK(groups[0].second[1].price == 5);
+}
+
 TEST_CASE("zipped columns group as their rows do") {
   const std::vector<std::string> names = {"ash", "elm", "ash", "oak", "ash"};
   const std::vector<int> fees = {5, 7, 9, 1, 9};

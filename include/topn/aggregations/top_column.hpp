@@ -16,6 +16,8 @@ class top_column {
   using Ranking = typename Agg::ranking_type;
   using Kept = owned_t<Row>;
   using Rows = std::vector<Kept>;
+  /// Light rows are copied where others are moved.
+  static constexpr bool is_light = light_row<Kept> && std::is_copy_assignable_v<Kept>;
 
  public:
   using cell = gate;
@@ -95,7 +97,7 @@ class top_column {
   }
 
   [[nodiscard]] auto take(const Agg& agg, gate& entry, group_id id) {
-    if constexpr (light_row<Kept>) {
+    if constexpr (is_light) {
       if (is_shelved(agg)) return state(agg, entry, id);
     }
     return state_of(agg, std::move(rows_[id]));
@@ -114,7 +116,7 @@ class top_column {
 
  private:
   /// Heavier rows cost more to move aside.
-  static constexpr std::size_t max_sorted = light_row<Kept> ? insertion_limit : 5;
+  static constexpr std::size_t max_sorted = is_light ? insertion_limit : 5;
   /// If not, a group is also sorted when it reaches k rows, and the k-th then judges each that
   /// passes.
   static constexpr bool has_exact_gate = lead_t<Ranking, Row>::is_exact;
@@ -129,7 +131,7 @@ class top_column {
 
   TOPN_INLINE static bool stays_sorted(const Agg& agg) noexcept { return agg.k() <= max_sorted; }
   TOPN_INLINE static bool is_shelved(const Agg& agg) noexcept {
-    return light_row<Kept> && stays_sorted(agg) && shelves<Kept>::suit(agg.k());
+    return is_light && stays_sorted(agg) && shelves<Kept>::suit(agg.k());
   }
 
   TOPN_INLINE static bool passes(const Ranking& ranking, const gate& entry, const auto& row) {
@@ -144,7 +146,7 @@ class top_column {
 
   template <class Given>
   TOPN_INLINE void admit(const Agg& agg, gate& entry, group_id id, Given&& row) {
-    if constexpr (light_row<Kept>) {
+    if constexpr (is_light) {
       if (is_shelved(agg)) return insert(agg, entry, shelves_[id], row);
     }
     Rows& kept = rows_[id];
@@ -169,7 +171,7 @@ class top_column {
   /// A light row is read where it lies, as a load from a fresh copy may have to wait.
   template <class Given>
   TOPN_INLINE static decltype(auto) as_kept(Given&& row) {
-    if constexpr (light_row<Kept> && std::same_as<std::remove_cvref_t<Given>, Kept>) {
+    if constexpr (is_light && std::same_as<std::remove_cvref_t<Given>, Kept>) {
       return std::as_const(row);
     } else {
       return reshape<Kept>(std::forward<Given>(row));
@@ -183,7 +185,7 @@ class top_column {
     const std::size_t k = agg.k();
     decltype(auto) row = as_kept(std::forward<Given>(given));
     const std::size_t size = (std::min)(kept.size() + 1, k);
-    if constexpr (light_row<Kept>) {
+    if constexpr (is_light) {
       if (kept.size() < k) kept.push_back(row);
     } else if (kept.size() < k) {
       kept.push_back(std::move(row));
@@ -229,7 +231,7 @@ class top_column {
     } else {
       list_best<Row>(agg.ranking(), std::span<const Kept>(rows), {agg.k()}, list);
     }
-    if constexpr (light_row<Kept>) {
+    if constexpr (is_light) {
       if (list.size() <= block_rows) {
         row_block<Kept> best;
         for (std::size_t i = 0; i < list.size(); ++i) best.put(i, rows[list[i].position]);
