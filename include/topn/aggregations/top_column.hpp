@@ -105,7 +105,7 @@ class top_column {
 
   TOPN_INLINE void expect(group_id id) const noexcept {
     constexpr std::size_t most_bytes = 512;
-    if (rows_.empty()) return;
+    if (rows_.empty()) return shelves_.expect(id);
     prefetch_lines(rows_[id].data(), (std::min)(rows_[id].size() * sizeof(Kept), most_bytes));
   }
 
