@@ -100,6 +100,24 @@ TEST_CASE("input that only looks sorted changes no answer") {
   }
 }
 
+TEST_CASE("in sorted input with runs of ties, the earlier row comes first") {
+  for (const int step : {1, -1}) {
+    std::vector<float> values;
+    std::vector<std::pair<float, int>> pairs;
+    for (int i = 0; i < 120; ++i) {
+      const int run = i / 4 * step;
+      values.push_back(static_cast<float>(run));
+      pairs.emplace_back(values.back(), i / 2 * step);
+    }
+    const indices sorted_pairs =
+        sorted_positions(pairs.size(), [&](auto a, auto b) { return pairs[b] < pairs[a]; });
+    for (const std::size_t k : {2U, 4U, 7U, 8U, 119U}) {
+      CHECK(top_indices(values, k) == first(k, reference(values, true)));
+      CHECK(top_indices(pairs, k) == first(k, sorted_pairs));
+    }
+  }
+}
+
 TEST_CASE("the winner of a tie does not depend on k") {
   const std::vector<float> values{6, 9, 2, 9, 9};
   CHECK(top_indices(values, 1) == indices{1});

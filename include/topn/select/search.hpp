@@ -102,11 +102,20 @@ outcome list_above(Scanner& rows, shortlist& list, limit keep, bar& lowest, bool
   }
 }
 
+/// What the better end of input that looks sorted holds.
+struct sorted_end {
+  /// The worst of its k rows: inclusive if they are the last rows, and exclusive if the first.
+  bar worst;
+  /// Whether some of them may tie.
+  bool has_ties = false;
+};
+
 /// Input that looks sorted mostly is, and then the k rows at its better end are the answer. If
-/// those are in order and beat the bar `known`, returns the worst of them: as an inclusive bar if
-/// they are the last rows, and an exclusive one if the first. Otherwise the bar is open.
+/// those are in order and beat the bar `known`, lists them from that end inwards. Otherwise the
+/// bar of the result is open.
 template <class Scanner>
-bar bar_of_sorted(const Scanner& rows, std::size_t k, const bar& known) {
+TOPN_INLINE sorted_end list_sorted_end(const Scanner& rows, shortlist& list, std::size_t k,
+                                       const bar& known) {
   // A few probes turn away most other input in one predictable branch.
   constexpr std::size_t probes = 6;
   const std::size_t size = rows.size(), step = (size - 1) / probes;
@@ -115,14 +124,23 @@ bar bar_of_sorted(const Scanner& rows, std::size_t k, const bar& known) {
   for (std::size_t i = 0; i < probes * step; i += step) rises += rows.beats(i + step, i);
   if (rises != 0 && rises != probes) return {};
   const bool is_rising = rises != 0;
-  const std::size_t first = is_rising ? size - k : 0;
-  const candidate worst = rows.at(is_rising ? first : k - 1);
+  const candidate worst = rows.at(is_rising ? size - k : k - 1);
   if (!known.is_open() && worst.rank <= known.at.rank) return {};
-  for (std::size_t i = first + 1; i < first + k; ++i) {
-    const std::size_t better = is_rising ? i : i - 1, worse = is_rising ? i - 1 : i;
-    if (rows.beats(worse, better)) return {};
+  list.reserve(room_for(rows, k));
+  bool has_ties = false;
+  candidate worse = worst;
+  for (candidate* place = list.begin() + (k - 1);; --place) {
+    *place = worse;
+    if (place == list.begin()) break;
+    const candidate better = rows.at(is_rising ? worse.position + 1 : worse.position - 1);
+    if (better.rank <= worse.rank) {
+      if (!rows.tied(worse, better)) return {};
+      has_ties = true;
+    }
+    worse = better;
   }
-  return {worst, is_rising};
+  list.resize(k);
+  return {{worst, is_rising}, has_ties};
 }
 
 /// Leaves the best rows in the list, sorted, and returns whether they reach k, which is not 0.
@@ -134,14 +152,16 @@ TOPN_NOINLINE bool search(Scanner& rows, shortlist& list, limit keep, bar& known
   bool is_addition = !known.is_open();
   list.resize(0);
   if constexpr (!Scanner::may_lack_keys) {
-    const bar sorted = keep.mode == ties::earliest ? bar_of_sorted(rows, keep.k, known) : bar{};
+    const auto [sorted, has_ties] =
+        keep.mode == ties::earliest ? list_sorted_end(rows, list, keep.k, known) : sorted_end{};
     if (!sorted.is_open()) {
-      list.reserve(room_for(rows, keep.k));
       const bool is_rising = sorted.inclusive;
-      const std::size_t others = rows.size() - keep.k;
-      const bool is_answer = rows.none_clears(is_rising ? 0 : keep.k, others, sorted);
-      if (is_answer || !is_rising) rows.collect(list, is_rising ? others : 0, keep.k, bar{});
-      if (is_answer) return !is_rising || settle(rows, list, keep);
+      if (rows.none_clears(is_rising ? 0 : keep.k, rows.size() - keep.k, sorted)) {
+        if (!is_rising || !has_ties) return true;
+        std::reverse(list.begin(), list.end());  // Of rows that tie, the earlier comes first.
+        return settle(rows, list, keep);
+      }
+      if (is_rising) list.resize(0);
       known = sorted;
       is_addition = false;
     }
