@@ -63,7 +63,9 @@ class key_window {
   [[nodiscard]] bool uses_marks() const noexcept { return sizeof(Number) == 1 || !holds_leads_; }
 
   static gate gate_of(const bar& lowest) noexcept {
-    return Lead::above(lowest.at.rank, lowest.inclusive);
+    // Against a row, as opposed to a bare rank, a key with an equal lead may still win.
+    const bool may_win_tie = !Lead::is_exact && lowest.at.position != bar::any_row;
+    return gate_above<Lead::best, Number>(lowest.at.rank, lowest.inclusive || may_win_tie);
   }
 
   TOPN_NOINLINE void gather_leads(std::size_t from, std::size_t step, std::size_t count) {

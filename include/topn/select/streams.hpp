@@ -15,10 +15,14 @@ inline constexpr std::size_t streamed_bytes = std::size_t{1} << 20;
 /// Calls `f(i)` once for each `i` below `count`, going through a part for each stream in step.
 template <class F>
 TOPN_INLINE void for_each_in_streams(std::size_t count, const F& f) {
-  const std::size_t part = count / streams;
-  for (std::size_t i = 0; i < part; ++i) {
-    TOPN_UNROLL
-    for (std::size_t stream = 0; stream < streams; ++stream) f(stream * part + i);
+  // What `f` writes is stored sooner if it goes to one cache line several times in a row.
+  constexpr std::size_t turn = 4;
+  const std::size_t part = count / (streams * turn) * turn;
+  for (std::size_t first = 0; first < part; first += turn) {
+    for (std::size_t i = first; i < streams * part; i += part) {
+      TOPN_UNROLL
+      for (std::size_t j = 0; j < turn; ++j) f(i + j);
+    }
   }
   for (std::size_t i = streams * part; i < count; ++i) f(i);
 }
