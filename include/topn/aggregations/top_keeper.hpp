@@ -10,6 +10,14 @@ namespace topn::detail::inline TOPN_TARGET {
 /// A batch shorter than this costs less row by row.
 inline constexpr std::size_t min_searched_rows = 8;
 
+/// A floating number that is passed in an integer register, which is where a gate wants it.
+template <class T>
+struct as_bits {
+  bits_t<T> bits;
+
+  explicit operator T() const noexcept { return std::bit_cast<T>(bits); }
+};
+
 /// A ranking and a k, at work on a `top_state`. It lasts for one call, and fits two registers.
 /// It refers to k, so that a loop of rejected rows need not load it.
 template <class State, class Ranking, ties Ties>
@@ -44,7 +52,9 @@ class top_keeper {
     if constexpr (Ties == ties::distinct) {
       if (has_tie(state, row)) return;
     }
-    if constexpr (scalar_like<Kept>) {
+    if constexpr (ieee_float<Kept>) {
+      store<as_bits<Kept>>(*this, state, {std::bit_cast<bits_t<Kept>>(static_cast<Kept>(row))});
+    } else if constexpr (scalar_like<Kept>) {
       store<Kept>(*this, state, row);
     } else {
       store<Given&&>(*this, state, std::forward<Given>(row));
@@ -55,6 +65,15 @@ class top_keeper {
   template <class Rows>
   void add_batch(State& state, const Rows& rows) const {
     if (k_ == 0) return;
+    if constexpr (std::is_arithmetic_v<Row> && std::same_as<Rows, std::span<const Row>> &&
+                  ranks_by_array<Ranking, Row, Rows> && !keeps_ties) {
+      if (k_ == 1 && !rows.empty()) {  // The row is its key, so where it lies does not matter.
+        using Lead = lead_t<Ranking, Row>;
+        const number_array<typename Lead::number> numbers{rows.data()};
+        const auto best = find_extremes<typename Lead::number, Lead::best>(numbers, rows.size())[0];
+        return add(state, std::bit_cast<Row>(value_of<Lead::best>(best, numbers, rows.size())));
+      }
+    }
     List list;
     const bool takes_all = wants_most(state, rows);
     const bool searches =
@@ -216,15 +235,28 @@ class top_keeper {
     }
   }
 
+  /// Puts `row` among sorted rows, whose last place is free.
+  TOPN_INLINE void put_in_place(auto& rows, Kept& row) const {
+    const auto view = batch_of(rows);
+    if constexpr (ieee_float<Kept>) {
+      // On rising input each row is the best so far, and floats cost less to move than to rank.
+      if (rows.size() > 1 && before(row, view[0])) {
+        for (Kept& place : rows) std::swap(row, place);
+        return;
+      }
+    }
+    sift_in(rows, rows.size() - 1, row,
+            [&](std::size_t i) TOPN_INLINE_LAMBDA { return before(row, view[i]); });
+  }
+
   TOPN_INLINE void insert(State& state, Kept row) const {
     auto& rows = state.rows;
     if (!state.full || keeps_ties) {
       rows.push_back(std::move(row));
       row = std::move(rows.back());
     }
+    put_in_place(rows, row);
     const auto view = batch_of(rows);
-    sift_in(rows, rows.size() - 1, row,
-            [&](std::size_t i) TOPN_INLINE_LAMBDA { return before(row, view[i]); });
     const cut kept =
         cut_sorted(rows, rows.size(), {k_, keeps_ties ? Ties : ties::earliest},
                    [&](std::size_t i, std::size_t j) { return !before(view[i], view[j]); });
