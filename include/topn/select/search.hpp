@@ -116,13 +116,18 @@ struct sorted_end {
 template <class Scanner>
 TOPN_INLINE sorted_end list_sorted_end(const Scanner& rows, shortlist& list, std::size_t k,
                                        const bar& known) {
-  // A few probes turn away most other input in one predictable branch.
-  constexpr std::size_t probes = 6;
-  const std::size_t size = rows.size(), step = (size - 1) / probes;
+  // A few probes turn away most other input in one predictable branch. They are at uneven 64ths of
+  // the way, as periodic input often seems sorted at even steps.
+  static constexpr std::uint8_t probes[] = {7, 20, 29, 40, 56, 64};
+  const std::size_t size = rows.size();
   if (k >= size || size < min_probed_rows) return {};
-  std::size_t rises = 0;
-  for (std::size_t i = 0; i < probes * step; i += step) rises += rows.beats(i + step, i);
-  if (rises != 0 && rises != probes) return {};
+  std::size_t rises = 0, previous = 0;
+  for (const std::uint64_t share : probes) {
+    const auto next = static_cast<std::size_t>((size - 1) * share / 64);
+    rises += rows.beats(next, previous);
+    previous = next;
+  }
+  if (rises != 0 && rises != std::size(probes)) return {};
   const bool is_rising = rises != 0;
   const candidate worst = rows.at(is_rising ? size - k : k - 1);
   if (!known.is_open() && worst.rank <= known.at.rank) return {};
