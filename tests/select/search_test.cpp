@@ -59,8 +59,9 @@ TEST_CASE("an array that is read in several streams keeps its order") {
     const auto values =
         numbers<std::uint64_t>(kind, detail::streamed_bytes / 8 + random.below(9000), random);
     const indices sorted = reference(values, false);
-    for (const std::size_t k : {1U, 9U, 3000U, 200'000U})
+    for (const std::size_t k : {1U, 9U, 3000U, 200'000U}) {
       CHECK(bottom_indices(values, k) == first(k, sorted));
+    }
   }
 }
 
