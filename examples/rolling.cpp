@@ -14,14 +14,16 @@ void rolling(std::size_t length) {
   const topn::io::options live_feed{
       .columns = {topn::io::whole_line}, .header = false, .sample_lines = 1};
   topn::io::printer out;
-  for (const double reading : topn::io::read<double>("-", live_feed)) {
-    window.add(reading);
-    const auto [range, best] = window.result();
-    out.write(range->min).tab().write(range->max);
-    for (const double value : best) out.tab().write(value);
-    out.line();
+  topn::io::read<double>("-", live_feed).for_each_batch([&](std::span<const double> arrived) {
+    for (const double reading : arrived) {
+      window.add(reading);
+      const auto [range, best] = window.result();
+      out.write(range->min).tab().write(range->max);
+      for (const double value : best) out.tab().write(value);
+      out.line();
+    }
     out.flush();
-  }
+  });
 }
 
 }  // namespace
