@@ -74,13 +74,8 @@ class mean_column : public float_column<Total> {
 
 /// The type of `mean(value)`.
 template <projection Value>
-struct mean_t {
-  [[no_unique_address]] Value value;
-
-  template <class Row>
-  static constexpr bool is_inert = detail::is_inert_key<Value, Row>;
-  template <class Row>
-  static constexpr bool prefers_batches = detail::total_t<Value, Row>::is_floating;
+struct mean_t : detail::totalling<Value> {
+  using detail::totalling<Value>::value;
 
   template <class Row>
   TOPN_ENTRY [[nodiscard]] auto start() const {
@@ -146,7 +141,7 @@ struct mean_t {
 /// durations, of a duration of doubles). Empty optionals are skipped. It never overflows.
 template <projection Value = std::identity>
 [[nodiscard]] constexpr mean_t<Value> mean(Value value = {}) {
-  return {std::move(value)};
+  return {{std::move(value)}};
 }
 
 }  // namespace topn

@@ -7,13 +7,8 @@ namespace topn {
 
 /// The type of `sum(value)`.
 template <projection Value>
-struct sum_t {
-  [[no_unique_address]] Value value;
-
-  template <class Row>
-  static constexpr bool is_inert = detail::is_inert_key<Value, Row>;
-  template <class Row>
-  static constexpr bool prefers_batches = detail::total_t<Value, Row>::is_floating;
+struct sum_t : detail::totalling<Value> {
+  using detail::totalling<Value>::value;
 
   template <class Row>
   TOPN_ENTRY [[nodiscard]] auto start() const {
@@ -73,7 +68,7 @@ struct sum_t {
 /// those for durations. Empty optionals are skipped.
 template <projection Value = std::identity>
 [[nodiscard]] constexpr sum_t<Value> sum(Value value = {}) {
-  return {std::move(value)};
+  return {{std::move(value)}};
 }
 
 }  // namespace topn

@@ -3,6 +3,7 @@
 #include <topn/core/config.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <exception>
 #include <optional>
@@ -85,8 +86,9 @@ auto results_of_tasks(std::size_t count, const Task& task) {
 }
 
 /// Where the `part`-th of `parts` even shares of `total` things begins.
-constexpr std::size_t share_begin(std::size_t total, std::size_t parts, std::size_t part) noexcept {
-  return total / parts * part + (std::min)(part, total % parts);
+template <std::unsigned_integral Size>
+constexpr Size share_begin(Size total, std::size_t parts, std::size_t part) noexcept {
+  return total / parts * part + (std::min<Size>)(part, total % parts);
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

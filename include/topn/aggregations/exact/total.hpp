@@ -125,4 +125,15 @@ struct exact_total {
 template <class Value, class Row>
 using total_t = exact_total<present_t<key_t<Value, Row>>>;
 
+/// The base of an aggregation that totals `value`.
+template <class Value>
+struct totalling {
+  [[no_unique_address]] Value value;
+
+  template <class Row>
+  static constexpr bool is_inert = is_inert_key<Value, Row>;
+  template <class Row>
+  static constexpr bool prefers_batches = total_t<Value, Row>::is_floating;
+};
+
 }  // namespace topn::detail::inline TOPN_TARGET
