@@ -31,6 +31,7 @@ class top_column {
 
   void grow(const Agg& agg, std::size_t groups) {
     is_shelved(agg) ? shelves_.grow(groups, agg.k()) : rows_.resize(groups);
+    groups_ = groups;
   }
 
   template <class Given>
@@ -43,11 +44,15 @@ class top_column {
   template <class Batch>
   void add_batch(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
     const held_t<Ranking> ranking = agg.ranking();
+    // Without a lead, every row passes its gate. A few groups' rows are at hand to judge it.
+    const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> && groups_ <= cached_groups;
     std::uint32_t passed[block_rows];
     std::uint32_t* end = passed;
     const auto filter = [&](auto note) TOPN_INLINE_LAMBDA {
       unrolled(batch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-        note(static_cast<std::uint32_t>(i), passes(ranking, cells(ids[i]), batch[i]));
+        note(static_cast<std::uint32_t>(i),
+             passes(ranking, cells(ids[i]), batch[i]) &&
+                 !(is_judged && loses(agg, rows_of(agg, ids[i]), batch[i])));
       });
     };
     if (passes_are_rare_) {
@@ -92,7 +97,7 @@ class top_column {
   }
 
   [[nodiscard]] auto state(const Agg& agg, const gate& /*entry*/, group_id id) const {
-    const std::span<const Kept> kept = is_shelved(agg) ? shelves_.rows_of(id) : rows_[id];
+    const std::span<const Kept> kept = rows_of(agg, id);
     return state_of(agg, Rows(kept.begin(), kept.end()));
   }
 
@@ -125,6 +130,8 @@ class top_column {
   static constexpr std::size_t fetch_lag = 16;
   /// Below one pass in this many rows, a branch is cheaper than a store for every row.
   static constexpr std::size_t rare_pass_ratio = 32;
+  /// One cache line of each of this many groups stays in the second-level cache.
+  static constexpr std::size_t cached_groups = cached_bytes / 64;
   /// A group's room grows fourfold while it is small, since each step is an allocation.
   static constexpr std::size_t first_room = 4;
   static constexpr std::size_t small_room = 64;
@@ -132,6 +139,10 @@ class top_column {
   TOPN_INLINE static bool stays_sorted(const Agg& agg) noexcept { return agg.k() <= max_sorted; }
   TOPN_INLINE static bool is_shelved(const Agg& agg) noexcept {
     return is_light && stays_sorted(agg) && shelves<Kept>::suit(agg.k());
+  }
+
+  [[nodiscard]] TOPN_INLINE std::span<const Kept> rows_of(const Agg& agg, group_id id) const {
+    return is_shelved(agg) ? shelves_.rows_of(id) : rows_[id];
   }
 
   TOPN_INLINE static bool passes(const Ranking& ranking, const gate& entry, const auto& row) {
@@ -247,6 +258,7 @@ class top_column {
 
   large_vector<Rows> rows_;
   shelves<Kept> shelves_;  // In place of `rows_`, if they suit.
+  std::size_t groups_ = 0;
   bool passes_are_rare_ = false;
 };
 
