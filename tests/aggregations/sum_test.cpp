@@ -78,7 +78,7 @@ TEST_CASE_TEMPLATE("the last bit of the least value counts, in any rounding mode
     return random.below(2) == 0 ? std::bit_cast<T>(bits) : -std::bit_cast<T>(bits);
   };
   for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST}) {
-    for (const int top : {90, 101, 102, 103, 200, greatest - 3, greatest - 2, greatest}) {
+    for (const int top : {90, 101, 102, 103, 200, greatest - 14, greatest - 13, greatest}) {
       for (const int gap : {0, 48, 49, 50, 77, 78, 79}) {
         // Pairs that cancel, so that the total is the one small value.
         const T least = value(top - gap);

@@ -73,14 +73,14 @@ TEST_CASE("tables beyond the cache agree with the reference, on any number of th
     std::vector<std::int64_t> rows(150'000);
     for (auto& row : rows) row = static_cast<std::int64_t>(random.below(100'000)) * step;
     const auto expected = plain_groups(rows, itself, size_of);
-    for (const std::size_t threads : {1U, 2U, 7U}) {
+    for (const std::size_t threads : {1U, 2U, 7U, 9U}) {
       CHECK(same(detail::aggregate_on(threads, rows, group_by({}, count())), expected));
     }
     auto best = expected;
     std::ranges::sort(best, {},
                       [](const auto& group) { return std::pair(~group.second, group.first); });
     best.resize(500);
-    for (const std::size_t threads : {1U, 2U, 7U}) {
+    for (const std::size_t threads : {1U, 2U, 7U, 9U}) {
       CHECK(same(detail::aggregate_on(threads, rows, top_groups(500, {}, count())), best));
     }
   }

@@ -32,10 +32,28 @@ TEST_CASE("each way of sharing groups among threads gives the serial answer") {
   for (const std::size_t groups : {5U, 40'000U}) {
     const std::vector<row> rows = some_rows(60'000, groups);
     const auto expected = aggregate(rows, stats);
-    for (const std::size_t threads : {2U, 3U, 9U}) {
+    for (const std::size_t threads : {2U, 3U, 8U, 9U}) {
       CHECK(same(detail::aggregate_on(threads, rows, stats), expected));
     }
   }
+}
+
+TEST_CASE("parts of any size merge in order, whichever of them share keys") {
+  using entry = std::pair<std::string, double>;
+  const auto stats = group_by(element<0>, all(sum(element<1>), max_by(element<0>)));
+  rng random(7);
+  std::vector<state_t<decltype(stats), entry>> parts;
+  auto whole = make_accumulator<entry>(stats);
+  for (const std::size_t size : {64U, 0U, 14'000U, 3U, 14'000U, 0U}) {
+    auto part = whole.fresh();
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t key = random.below(2 * size);
+      part.add({std::string(key % 20, '-') + std::to_string(key), 1 / (random.unit() - 0.5)});
+    }
+    whole.merge(part);
+    parts.push_back(part.state());
+  }
+  CHECK(same(stats.result_of_parts(parts, 2), whole.result()));
 }
 
 TEST_CASE("small inputs start no threads, and large ones do") {

@@ -24,9 +24,9 @@ class top_column {
 
   static gate start(const Agg& /*agg*/) noexcept { return {}; }
 
-  /// Each of its first rows is kept, and so costs as much as a new group.
+  /// Each of its first rows is kept, and so costs as much as two new groups.
   static std::size_t start_cost(const Agg& agg) noexcept {
-    return usual_start_cost * ((std::min<std::size_t>)(agg.k(), 1 << 16) + 1);
+    return 2 * usual_start_cost * ((std::min<std::size_t>)(agg.k(), 1 << 16) + 1);
   }
 
   void grow(const Agg& agg, std::size_t groups) {

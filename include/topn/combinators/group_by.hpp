@@ -1,7 +1,7 @@
 #pragma once
 
-#include <topn/combinators/interleave.hpp>
 #include <topn/combinators/sort_groups.hpp>
+#include <topn/combinators/threaded_grouping.hpp>
 
 namespace topn {
 
@@ -19,7 +19,6 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
     return {this->key(), this->inner()};
   }
 
-  /// `for_each(take)` calls `take(make_key, result)` for each of `count` groups, oldest first.
   template <class State>
   [[nodiscard]] auto result_of_groups(std::size_t count, auto for_each) const {
     std::vector<typename State::entry> groups;
@@ -32,13 +31,24 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
   }
 
   template <class State>
-  [[nodiscard]] auto result_of_shards(std::vector<detail::shard<State>>& shards) const {
-    auto groups = detail::interleaved(shards, [this](State& state, group_id id) {
-      return typename State::entry(state.table.key(id), this->result_at(state, id));
-    });
-    detail::run_tasks(shards.size(), [&](std::size_t i) { auto freed = std::move(shards[i]); });
-    if constexpr (Order == group_order::by_key) detail::sort_groups<State>(groups);
-    return groups;
+  [[nodiscard]] auto result_on_threads(std::size_t count, std::size_t threads,
+                                       auto for_each) const {
+    using Entry = typename State::entry;
+    if constexpr (std::default_initializable<Entry> && std::movable<Entry>) {
+      std::vector<Entry> groups = detail::vector_on_threads<Entry>(count, threads);
+      detail::run_tasks(threads, [&](std::size_t thread) {
+        for_each(thread, [&](std::size_t position, auto make_key, auto&& value) TOPN_INLINE_LAMBDA {
+          groups[position] = Entry(make_key(), std::forward<decltype(value)>(value));
+        });
+      });
+      if constexpr (Order == group_order::by_key) detail::sort_groups<State>(groups);
+      return groups;
+    } else {
+      return result_of_groups<State>(count, [&](auto take) {
+        for (std::size_t thread = 0; thread < threads; ++thread)
+          for_each(thread, detail::without_position(take));
+      });
+    }
   }
 
   template <class Row>

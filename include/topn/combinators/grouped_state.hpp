@@ -23,7 +23,7 @@ struct grouped_state {
   [[nodiscard]] decltype(auto) state_at(const Agg& agg, group_id id) const {
     return column.state(agg, table.cell(id), id);
   }
-  [[nodiscard]] inner_state take(const Agg& agg, group_id id) {
+  [[nodiscard]] TOPN_INLINE inner_state take(const Agg& agg, group_id id) {
     return column.take(agg, table.cell(id), id);
   }
   void merge_into(const Agg& agg, group_id id, inner_state&& later) {

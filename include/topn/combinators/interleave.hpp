@@ -63,35 +63,4 @@ void interleave(std::vector<shard<State>>& shards, std::size_t slice, std::size_
   }
 }
 
-/// `entry_of(state, id)` for every group, in order of first appearance.
-template <class State, class EntryOf>
-auto interleaved(std::vector<shard<State>>& shards, const EntryOf& entry_of) {
-  using Entry = typename State::entry;
-  std::size_t total = 0;
-  for (const shard<State>& piece : shards) total += piece.state.size();
-  std::vector<Entry> entries;
-  reserve_large(entries, total);
-  if constexpr (std::default_initializable<Entry> && std::movable<Entry>) {
-    const std::size_t threads = shards.size();
-    if (total * sizeof(Entry) > threads * huge_page_bytes) {
-      run_tasks(threads, [&](std::size_t slice) {
-        const std::size_t first = share_begin(total, threads, slice);
-        populate(entries.data() + first,
-                 (share_begin(total, threads, slice + 1) - first) * sizeof(Entry));
-      });
-    }
-    detail::resize(entries, total);
-    run_tasks(threads, [&](std::size_t slice) {
-      interleave(shards, slice, threads, [&](std::size_t position, State& state, group_id id) {
-        entries[position] = entry_of(state, id);
-      });
-    });
-  } else {
-    interleave(shards, 0, 1, [&](std::size_t /*position*/, State& state, group_id id) {
-      detail::append(entries, entry_of(state, id));
-    });
-  }
-  return entries;
-}
-
 }  // namespace topn::detail::inline TOPN_TARGET

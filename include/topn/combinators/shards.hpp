@@ -27,9 +27,6 @@ struct shard {
   }
 };
 
-/// A thread's share of the keys is worth starting it for from this many groups.
-inline constexpr std::size_t min_groups_per_shard = 8192;
-
 /// With more threads than this, the time that each spends on the others' rows is too much.
 inline constexpr std::size_t max_scanning_threads = 4;
 
@@ -96,7 +93,7 @@ std::vector<shard<State>> shards_of_parts(const Grouping& grouping, std::vector<
     }
   };
   auto shards = build_shards<typename State::row_type>(grouping, count, fill);
-  run_tasks(parts.size(), [&](std::size_t part) { State freed = std::move(parts[part]); });
+  destroy_on_threads(parts);
   return shards;
 }
 
@@ -157,57 +154,21 @@ bool rows_suit_shards(const Grouping& grouping, const Rows& rows, std::size_t th
   large_vector<std::uint64_t> words((std::min)(
       rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2));
   const auto state = grouping.template start<Row>();
+  const auto word_at = [&](std::size_t i) {
+    return state.table.word(state.table.prepare(project(grouping.key(), rows[i])),
+                            state.table.seed());
+  };
+  std::size_t in_runs = 0;
   for (std::size_t draw = 0; draw < words.size(); ++draw) {
     const std::uint64_t random = fold_multiply((draw + 1) * golden_multiplier, root3_multiplier);
     const auto at = static_cast<std::size_t>(multiply(random, rows.size()).high);
-    words[draw] = state.table.word(state.table.prepare(project(grouping.key(), rows[at])),
-                                   state.table.seed());
+    words[draw] = word_at(at);
+    in_runs += at != 0 && words[draw] == word_at(at - 1);
   }
+  // Runs are cheap to add, and keep most groups within one slice.
+  if (2 * in_runs > words.size()) return false;
   return sample_suits_shards(words, rows.size(), state.column.start_cost(grouping.inner()),
                              threads);
 }
-
-/// The ways to a grouping's result, threaded ones too. `Self` adds `result_of_groups` and
-/// `result_of_shards`.
-template <class Self, class Key, class Agg>
-class threaded_grouping : public grouping<Key, Agg> {
- public:
-  using grouping<Key, Agg>::grouping;
-
-  template <class Given>
-  [[nodiscard]] auto result(Given&& state) const {
-    using State = std::remove_cvref_t<Given>;
-    std::conditional_t<std::is_lvalue_reference_v<Given>, const State, State>& source = state;
-    return self().template result_of_groups<State>(source.size(), [&](auto take) {
-      for (group_id id = 0; id < source.size(); ++id) {
-        if (id + prefetch_rows < source.size()) source.column.expect(id + prefetch_rows);
-        take([&] { return source.table.key(id); }, this->result_at(source, id));
-      }
-    });
-  }
-
-  template <class State>
-  [[nodiscard]] auto result_of_parts(std::vector<State>& parts, std::size_t threads) const {
-    std::size_t later_groups = 0;
-    for (std::size_t part = 1; part < parts.size(); ++part) later_groups += parts[part].size();
-    const std::size_t count = (std::min)(threads, later_groups / min_groups_per_shard);
-    if (count < 2) return result(merge_parts(self(), parts));
-    auto shards = shards_of_parts(*this, parts, count);
-    return self().result_of_shards(shards);
-  }
-
-  template <class Row, class Rows>
-  [[nodiscard]] auto result_of_rows(const Rows& rows, std::size_t threads) const {
-    if (!rows_suit_shards<Row>(*this, rows, threads)) {
-      return result_of_slices<Row>(self(), rows, threads);
-    }
-    auto shards = shards_of_rows<Row>(*this, rows, threads);
-    return self().result_of_shards(shards);
-  }
-
- private:
-  friend Self;
-  [[nodiscard]] const Self& self() const noexcept { return static_cast<const Self&>(*this); }
-};
 
 }  // namespace topn::detail::inline TOPN_TARGET

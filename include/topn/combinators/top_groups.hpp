@@ -1,6 +1,6 @@
 #pragma once
 
-#include <topn/combinators/shards.hpp>
+#include <topn/combinators/threaded_grouping.hpp>
 #include <topn/select/bounded_heap.hpp>
 
 namespace topn {
@@ -15,7 +15,6 @@ class top_groups_t
   constexpr top_groups_t(std::size_t k, Key key, Agg agg, By by, Comp comp)
       : base(std::move(key), std::move(agg)), k_(k), ranking_{std::move(by), std::move(comp)} {}
 
-  /// `for_each(take)` calls `take(make_key, result)` for each group.
   template <class State>
   [[nodiscard]] auto result_of_groups(std::size_t /*count*/, auto for_each) const {
     auto best = start_heap<State>();
@@ -30,9 +29,11 @@ class top_groups_t
   }
 
   template <class State>
-  [[nodiscard]] auto result_of_shards(std::vector<detail::shard<State>>& shards) const {
-    auto lists = detail::results_of_tasks(shards.size(), [&](std::size_t index) {
-      return this->result(State(std::move(shards[index].state)));
+  [[nodiscard]] auto result_on_threads(std::size_t count, std::size_t threads,
+                                       auto for_each) const {
+    auto lists = detail::results_of_tasks(threads, [&](std::size_t thread) {
+      return result_of_groups<State>(
+          count, [&](auto take) { for_each(thread, detail::without_position(take)); });
     });
     auto best = start_heap<State>();
     for (auto& list : lists) {

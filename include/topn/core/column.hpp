@@ -71,7 +71,7 @@ TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t cou
 }
 
 /// Starting a group with a small state, and merging it later, costs as much as this many rows.
-inline constexpr std::size_t usual_start_cost = 40;
+inline constexpr std::size_t usual_start_cost = 20;
 
 template <class Agg, class Rows>
 struct state_adder {

@@ -85,6 +85,12 @@ auto results_of_tasks(std::size_t count, const Task& task) {
   return results;
 }
 
+/// Frees what each of a few large values holds, and leaves it moved from.
+template <class T>
+void destroy_on_threads(std::vector<T>& values) {
+  run_tasks(values.size(), [&](std::size_t i) { const T freed = std::move(values[i]); });
+}
+
 /// Where the `part`-th of `parts` even shares of `total` things begins.
 template <std::unsigned_integral Size>
 constexpr Size share_begin(Size total, std::size_t parts, std::size_t part) noexcept {

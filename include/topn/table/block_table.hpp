@@ -55,6 +55,16 @@ class block_table : public key_table<Key, Cell> {
     visit_misses(wrong, probe_at, new_cell, note_ids{ids});
   }
 
+  /// Writes each key's id, or `absent`, to `ids`.
+  template <class ProbeAt>
+  void find_block(std::size_t count, const ProbeAt& probe_at, group_id* ids) const {
+    row_block<probe, lookup_rows> probes;
+    if (this->has_index()) guess_ahead(count, probe_at, probes, ids);
+    for (std::size_t i = 0; i < count; ++i) {
+      ids[i] = this->find(this->has_index() ? probes.data()[i] : probe_at(i));
+    }
+  }
+
  private:
   struct misses {
     std::size_t count = 0;

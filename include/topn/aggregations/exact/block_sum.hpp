@@ -7,11 +7,8 @@
 // a count of fine ones, and both add up as integers. Every value is first checked to be a whole
 // number of fine units. Each cut is then exact in any rounding mode, and meets no subnormal.
 
-#include <topn/aggregations/exact/rounding.hpp>
+#include <topn/aggregations/exact/terms.hpp>
 #include <topn/core/batch.hpp>
-#include <topn/simd/vec.hpp>
-
-#include <optional>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -39,7 +36,7 @@ TOPN_INLINE std::optional<int> fine_place(const T* values, std::size_t count) no
 
   const int top = static_cast<int>(greatest_lane(greatest.template as<bits_t<T>>()) >> digits);
   const int place = (std::max)(top + rebias + 2 - unit_bits, fraction_bits + 1);
-  if (top > max_exponent || place + unit_bits + 1 >= special_exponent) return std::nullopt;
+  if (top > max_exponent || place > max_place) return std::nullopt;
   const int lowest = (std::max)(place - rebias - (fraction_bits + 1 - digits), 1);
   const V exponents = least.template as<bits_t<T>>() >> digits;
   if ((exponents < V::splat(static_cast<bits_t<T>>(lowest))).bits() != 0) return std::nullopt;
@@ -51,10 +48,16 @@ constexpr std::uint64_t rounder_for(int place) noexcept {
   return static_cast<std::uint64_t>(place) << fraction_bits | std::uint64_t{1} << unit_bits;
 }
 
+/// A signed total whose lowest bit stands at `place`.
+struct block_total {
+  uint128 total;
+  int place;
+};
+
 /// The exact sum of at most `block_rows` values that fill at least one vector, unless they are
 /// spread too widely (doubles, over more than 2^49) or lie at an end of the range.
 template <class Isa, ieee_float T>
-TOPN_INLINE std::optional<scaled> sum_of_block(const T* values, std::size_t count) noexcept {
+TOPN_INLINE std::optional<block_total> sum_of_block(const T* values, std::size_t count) noexcept {
   using Doubles = vec<double, Isa>;
   using V = vec<std::uint64_t, Isa>;
   const std::optional<int> place = fine_place<Isa>(values, count);
@@ -91,8 +94,8 @@ TOPN_INLINE std::optional<scaled> sum_of_block(const T* values, std::size_t coun
     for (std::size_t lane = 0; lane < V::lanes; ++lane) total += sums[lane];
     return uint128::from_signed(static_cast<std::int64_t>(total));
   };
-  return scaled::from_signed((units(coarse, *place + unit_bits) << unit_bits) + units(fine, *place),
-                             *place);
+  return block_total{(units(coarse, *place + unit_bits) << unit_bits) + units(fine, *place),
+                     *place};
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

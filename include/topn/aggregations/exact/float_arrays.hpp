@@ -43,13 +43,13 @@ class float_array_adder {
   template <class T>
   bool try_vectors(const T* values, std::size_t count) {
     if (failures_ >= 2 && ++failures_ % blocks_to_skip != 0) return false;
-    const auto total = dispatch([=]<class Isa>(Isa) TOPN_KERNEL -> std::optional<scaled> {
+    const auto block = dispatch([=]<class Isa>(Isa) TOPN_KERNEL -> std::optional<block_total> {
       if constexpr (Isa::vector_bytes != 0) return sum_of_block<Isa>(values, count);
       return std::nullopt;
     });
-    failures_ = total ? 0 : failures_ + 1;
-    if (total) sum_.add_placed(*total);
-    return total.has_value();
+    failures_ = block ? 0 : failures_ + 1;
+    if (block) sum_.merge(float_sum(block->total, block->place));
+    return block.has_value();
   }
 
   /// Values of one sign and exponent add as plain integers, however far apart the others are. The

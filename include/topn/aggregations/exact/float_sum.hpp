@@ -58,9 +58,12 @@ class float_sum {
 
   /// Adds the double with these bits.
   TOPN_INLINE void add_bits(std::uint64_t bits) {
-    const std::optional<uint128> term = term_at(tags_.place, bits);
-    if (term && add_term(*term)) [[likely]] {
-      return;
+    if (const std::optional<uint128> term = term_at(tags_.place, bits)) [[likely]] {
+      const uint128 sum = value_.narrow + *term;
+      if (sum.high + half_room < 2 * half_room) [[likely]] {
+        value_.narrow = sum;
+        return;
+      }
     }
     if (!is_either_zero(bits)) add_unusual(bits);
   }
@@ -87,19 +90,9 @@ class float_sum {
     with_words(term, [&](const signed_words& words) { widen().add(words); });
   }
 
-  /// The same, sooner if the sum is empty or has the term's place, as with the sums of blocks. The
-  /// term is below 2^120, and its place suits later values.
-  TOPN_INLINE void add_placed(const scaled& term) {
-    if (tags_.place == no_place && !tags_.is_long && term.place <= max_place) {
-      tags_.place = static_cast<std::uint16_t>(term.place);
-    }
-    if (term.place != tags_.place || !add_term(term.signed_at(term.place))) add_scaled(term);
-  }
-
-  void merge(const float_sum& later) {
+  TOPN_INLINE void merge(const float_sum& later) {
     tags_.specials |= later.tags_.specials;
-    if (!later.tags_.is_long) return add_scaled(later.narrow());
-    later.visit([&](const signed_words& words) { widen().add(words); });
+    if (tags_.is_long || later.tags_.is_long || !add_aligned(later)) merge_slowly(later);
   }
 
   /// The total over `count`, rounded once.
@@ -171,14 +164,27 @@ class float_sum {
     return tags_.is_long ? value_.wide->visit(f) : with_words(narrow(), f);
   }
 
-  /// Adds a signed term at the total's own place, if there is room.
-  TOPN_INLINE bool add_term(uint128 term) noexcept {
-    const uint128 sum = value_.narrow + term;
-    if (sum.high + half_room >= 2 * half_room) [[unlikely]] {
-      return false;
-    }
-    value_.narrow = sum;
+  /// How far the total must be shifted to stand at a lower place, or -1 if that would leave it no
+  /// room for another like it.
+  [[nodiscard]] TOPN_INLINE int shift_to(int place) const noexcept {
+    const int by = tags_.place == no_place ? 0 : tags_.place - place;
+    const std::uint64_t room = by < 61 ? half_room / 2 >> by : 0;
+    return value_.narrow.high + room < 2 * room ? by : -1;
+  }
+
+  /// Adds two narrow totals at the lower of their places, if they fit there.
+  TOPN_INLINE bool add_aligned(const float_sum& later) noexcept {
+    const std::uint16_t place = (std::min)(tags_.place, later.tags_.place);
+    const int own = shift_to(place), other = later.shift_to(place);
+    if ((own | other) < 0) return false;
+    value_.narrow = (value_.narrow << own) + (later.value_.narrow << other);
+    tags_.place = place;
     return true;
+  }
+
+  TOPN_NOINLINE void merge_slowly(const float_sum& later) {
+    if (!later.tags_.is_long) return add_scaled(later.narrow());
+    later.visit([&](const signed_words& words) { widen().add(words); });
   }
 
   TOPN_NOINLINE void add_unusual(std::uint64_t bits) {
