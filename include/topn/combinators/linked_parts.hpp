@@ -76,7 +76,7 @@ class linked_parts {
         for (link next = after(part, id); next.part != 0; next = after(next.part, next.id)) {
           agg.merge(merged, parts_[next.part].take(agg, next.id));
         }
-        visit(position++, parts_[part], id, std::move(merged));
+        visit(position++, parts_[part], id, merged);
       });
     }
   }

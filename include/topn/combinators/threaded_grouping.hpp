@@ -64,21 +64,8 @@ class threaded_grouping : public grouping<Key, Agg> {
     for (std::size_t part = 1; part < parts.size(); ++part) later_groups += parts[part].size();
     const std::size_t count = (std::min)(threads, later_groups / min_groups_per_thread);
     if (count < 2) return result(merge_parts(self(), parts));
-    if (parts.size() > max_linked_parts)
-      return result_of_shards(shards_of_parts(*this, parts, count));
-    linked_parts<State> linked(parts, count);
-    auto answer = self().template result_on_threads<State>(
-        linked.size(), count, [&](std::size_t thread, const auto& take) {
-          linked.for_each(this->inner(), thread, count,
-                          [&](std::size_t position, const State& part, group_id id,
-                              typename State::inner_state&& merged) {
-                            take(
-                                position, [&] { return part.table.key(id); },
-                                this->inner().result(std::move(merged)));
-                          });
-        });
-    destroy_on_threads(parts);
-    return answer;
+    if (parts.size() <= max_linked_parts) return result_of_links(parts, count);
+    return result_of_shards(shards_of_parts(*this, parts, count));
   }
 
   template <class Row, class Rows>
@@ -94,16 +81,31 @@ class threaded_grouping : public grouping<Key, Agg> {
   [[nodiscard]] const Self& self() const noexcept { return static_cast<const Self&>(*this); }
 
   template <class State>
+  [[nodiscard]] auto result_of_links(std::vector<State>& parts, std::size_t threads) const {
+    linked_parts<State> linked(parts, threads);
+    const auto for_each = [&](std::size_t thread, const auto& take) {
+      const auto visit = [&](std::size_t position, const State& part, group_id id, auto& merged) {
+        const auto make_key = [&] { return part.table.key(id); };
+        take(position, make_key, this->inner().result(std::move(merged)));
+      };
+      linked.for_each(this->inner(), thread, threads, visit);
+    };
+    auto answer = self().template result_on_threads<State>(linked.size(), threads, for_each);
+    destroy_on_threads(parts);
+    return answer;
+  }
+
+  template <class State>
   [[nodiscard]] auto result_of_shards(std::vector<shard<State>> shards) const {
     std::size_t groups = 0;
     for (const shard<State>& piece : shards) groups += piece.state.size();
-    auto answer = self().template result_on_threads<State>(
-        groups, shards.size(), [&](std::size_t thread, const auto& take) {
-          interleave(
-              shards, thread, shards.size(), [&](std::size_t position, State& state, group_id id) {
-                take(position, [&] { return state.table.key(id); }, this->result_at(state, id));
-              });
-        });
+    const auto for_each = [&](std::size_t thread, const auto& take) {
+      const auto visit = [&](std::size_t position, State& state, group_id id) {
+        take(position, [&] { return state.table.key(id); }, this->result_at(state, id));
+      };
+      interleave(shards, thread, shards.size(), visit);
+    };
+    auto answer = self().template result_on_threads<State>(groups, shards.size(), for_each);
     destroy_on_threads(shards);
     return answer;
   }
