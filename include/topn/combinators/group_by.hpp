@@ -45,8 +45,9 @@ class group_by_t : public detail::threaded_grouping<group_by_t<Key, Agg, Order>,
       return groups;
     } else {
       return result_of_groups<State>(count, [&](auto take) {
-        for (std::size_t thread = 0; thread < threads; ++thread)
+        for (std::size_t thread = 0; thread < threads; ++thread) {
           for_each(thread, detail::without_position(take));
+        }
       });
     }
   }
