@@ -94,3 +94,15 @@ TEST_CASE("find and size reach through where and transform") {
   CHECK(acc.size() == 1);
   CHECK(acc.find(7) == 1U);
 }
+
+TEST_CASE("many grouped floating sums are all added, with little of the stack") {
+  const std::vector<double> rows(1000, 0.5);
+  const auto sums = all(sum(), sum(), sum(), sum(), sum(), sum(), mean(), count());
+  const auto groups = aggregate(rows, group_by({}, sums));
+  REQUIRE(groups.size() == 1);
+  CHECK(groups[0].second == aggregate(rows, sums));
+
+  using column = detail::column_t<decltype(sums), double>;
+  using cells = column::cell& (*)(group_id);
+  CHECK(sizeof(column().adder(sums, cells(), std::span(rows))) <= 64 * 1024);
+}

@@ -76,6 +76,17 @@ struct part_adder {
   }
 };
 
+/// 0 for a column that has no adder.
+template <class Column, class Agg, class Cells, class Rows>
+constexpr std::size_t size_of_adder() {
+  if constexpr (has_own_loop<Column, Agg, Cells, Rows>) {
+    return 0;
+  } else {
+    return sizeof(std::declval<Column&>().adder(std::declval<const Agg&>(), std::declval<Cells>(),
+                                                std::declval<const Rows&>()));
+  }
+}
+
 /// A column for each aggregation of an `all`.
 template <class Row, class... Aggs>
 struct all_column {
@@ -101,12 +112,12 @@ struct all_column {
     };
     share_row<State>(all.aggs, std::forward<Given>(row), add_to);
   }
-  /// The columns that have an adder share one loop.
+  /// The columns that have an adder share one loop, as far as the stack allows.
   template <class Cells, class Rows>
   void add_batch(const auto& all, Cells cells, const group_id* ids, const Rows& rows) {
     for_each_index<count>([&]<std::size_t I>(std::integral_constant<std::size_t, I>) {
       if constexpr (!shares_loop<I, Cells, Rows>) {
-        get<I>(columns).add_batch(get<I>(all.aggs), part_cells<I, Cells>{cells}, ids, rows);
+        add_to_groups(get<I>(columns), get<I>(all.aggs), part_cells<I, Cells>{cells}, ids, rows);
       }
     });
     run_adder(*this, all, cells, ids, rows);
@@ -131,10 +142,26 @@ struct all_column {
     for_each_index<count>([&](auto i) { get<i>(columns).clear(); });
   }
 
+  /// An adder may hold a block of values, and a thread's whole stack may be 128 KiB.
+  static constexpr std::size_t max_adder_bytes = std::size_t{64} << 10;
+
+  /// The size of the adders of the first `N` columns.
+  template <std::size_t N, class Cells, class Rows>
+  static constexpr std::size_t adder_bytes() {
+    if constexpr (N == 0) {
+      return 0;
+    } else {
+      using Column = std::tuple_element_t<N - 1, decltype(columns)>;
+      using Agg = std::tuple_element_t<N - 1, std::tuple<Aggs...>>;
+      return adder_bytes<N - 1, Cells, Rows>() +
+             size_of_adder<Column, Agg, part_cells<N - 1, Cells>, Rows>();
+    }
+  }
+
   template <std::size_t I, class Cells, class Rows>
   static constexpr bool shares_loop =
-      !has_own_loop<std::tuple_element_t<I, decltype(columns)>,
-                    std::tuple_element_t<I, std::tuple<Aggs...>>, part_cells<I, Cells>, Rows>;
+      adder_bytes<I + 1, Cells, Rows>() != adder_bytes<I, Cells, Rows>() &&
+      adder_bytes<I + 1, Cells, Rows>() <= max_adder_bytes;
 
   /// For the columns from `I` on that share a loop.
   template <std::size_t I = 0, class Cells, class Rows>
