@@ -128,6 +128,19 @@ TEST_CASE("a total that outgrows 128 bits by repetition stays exact") {
   CHECK(std::get<0>(acc.result()) == 0x1p-30);
 }
 
+TEST_CASE("a wide total stays exact through many large terms, and a change of sign") {
+  auto acc = make_accumulator<double>(sum([](double row) { return row; }));
+  for (const double row : {0x1p-900, 0x1p900, -0x1p900}) acc.add(row);
+  const double large = from_bits(0x41FF'FFFF'FFFF'FFFF);  // All ones, at the top of a limb.
+  for (int i = 0; i < 8192; ++i) acc.add(large);
+  CHECK(acc.result() == 8192 * large);
+  for (int i = 0; i < 2 * 8192; ++i) acc.add(-large);
+  CHECK(acc.result() == -8192 * large);
+  for (int i = 0; i < 200; ++i) acc.merge(acc);
+  acc.add(large * 0x1p213);
+  CHECK(acc.result() == 0x1p-700);
+}
+
 TEST_CASE("floats add as the doubles they equal, subnormals too") {
   rng random(2);
   for (const std::uint32_t lowest : {0U, 1U, 100U, 225U}) {

@@ -57,7 +57,7 @@ class float_column {
   };
 
   TOPN_INLINE term_adder adder(const auto& agg, auto cells, const auto& rows) {
-    if (misfits_ > groups_ + block_rows) move_place(cells);
+    if (misfits_ > misfits_per_move * groups_ + block_rows) move_place(cells);
     return {*this, agg, rows};
   }
 
@@ -95,6 +95,9 @@ class float_column {
   /// Later values may be 2^36 times smaller than the one that set the place, or 2^27 times larger.
   static constexpr int usual_shift = 36;
 
+  /// Moving the place costs about as much as a misfit for each group, and may not help.
+  static constexpr std::size_t misfits_per_move = 8;
+
   /// The high word that stands for a value that is no term. Adding it sets a cell's top bit.
   static constexpr std::uint64_t misfit_mark = std::uint64_t{1} << 63;
 
@@ -131,7 +134,7 @@ class float_column {
 
   TOPN_NOINLINE cell with_misfit(cell own, group_id id, std::uint64_t bits) {
     if (is_either_zero(bits)) return own;
-    const auto exponent = static_cast<int>(bits << 1 >> (fraction_bits + 1));
+    const int exponent = exponent_of(bits);
     if (exponent != special_exponent) {
       if (place_ == no_place) choose_place(exponent);
       if (const std::optional<uint128> term = term_at(place_, bits)) {

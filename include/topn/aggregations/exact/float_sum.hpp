@@ -65,7 +65,7 @@ class float_sum {
         return;
       }
     }
-    if (!is_either_zero(bits)) add_unusual(bits);
+    if (!is_either_zero(bits)) add_misfit(bits);
   }
 
   template <std::floating_point T>
@@ -187,9 +187,16 @@ class float_sum {
     later.visit([&](const signed_words& words) { widen().add(words); });
   }
 
+  /// Adds a double that is no term at the total's place. If the total is long, that is every one.
+  TOPN_NOINLINE void add_misfit(std::uint64_t bits) {
+    const int exponent = exponent_of(bits);
+    if (!tags_.is_long || exponent == 0 || exponent == special_exponent) return add_unusual(bits);
+    value_.wide->add((bits & fraction_mask) | (fraction_mask + 1), exponent, bits >> 63 != 0);
+  }
+
   TOPN_NOINLINE void add_unusual(std::uint64_t bits) {
     const bool negative = bits >> 63 != 0;
-    const auto exponent = static_cast<int>(bits << 1 >> (fraction_bits + 1));
+    const int exponent = exponent_of(bits);
     const std::uint64_t fraction = bits & fraction_mask;
     if (exponent == special_exponent) {
       tags_.specials |= fraction != 0 ? std::uint8_t{rising | falling}
@@ -197,7 +204,7 @@ class float_sum {
                                       : rising;
     } else if (exponent == 0) {
       add_scaled({{fraction, 0}, 1, negative});
-    } else if (tags_.place == no_place && !tags_.is_long && exponent <= max_place) {
+    } else if (tags_.place == no_place && exponent <= max_place) {
       restart({{fraction | (fraction_mask + 1), 0}, exponent, negative},
               exponent + fraction_bits + 1);
     } else {

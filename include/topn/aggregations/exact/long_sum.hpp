@@ -51,61 +51,94 @@ auto with_words(const scaled& value, const F& f) {
   return f(signed_words{words, value.place / 64, value.negative});
 }
 
-/// Holds only the words that its terms have touched.
+/// Signed limbs that stand 32 places apart, and only where terms have been. Each has 64 bits, so
+/// that carries can wait and a double is two plain additions.
 class long_sum {
  public:
+  /// Adds digits of at most 53 bits, whose lowest stands at `place`.
+  TOPN_INLINE void add(std::uint64_t digits, int place, bool negative) {
+    const int limb = place / limb_bits, offset = place % limb_bits;
+    std::int64_t* const limbs = ready(limb, limb + 2);
+    const std::int64_t value = with_sign(digits, negative);
+    limbs[0] += value << offset & limb_mask;
+    limbs[1] += value >> (limb_bits - offset);
+  }
+
   void add(const signed_words& term) {
-    cover(term.first, term.first + static_cast<int>(term.words.size()));
-    // Subtracting is adding the complement and one. Past the term's words, a carry that matches
-    // the sign changes nothing more.
-    const std::uint64_t flip = term.negative ? ~std::uint64_t{0} : 0;
-    std::uint64_t carry = flip & 1;
-    const std::span<std::uint64_t> words =
-        std::span(words_).subspan(static_cast<std::size_t>(term.first - first_));
-    for (std::size_t i = 0; i < words.size(); ++i) {
-      if (i >= term.words.size() && carry == (flip & 1)) break;
-      const std::uint64_t addend = (i < term.words.size() ? term.words[i] : 0) ^ flip;
-      const uint128 sum = uint128{words[i], 0} + uint128{addend, 0} + uint128{carry, 0};
-      words[i] = sum.low;
-      carry = sum.high;
+    if (term.words.empty()) return;
+    std::int64_t* limb =
+        ready(2 * term.first, 2 * (term.first + static_cast<int>(term.words.size())));
+    for (const std::uint64_t word : term.words) {
+      *limb++ += with_sign(word & limb_mask, term.negative);
+      *limb++ += with_sign(word >> limb_bits, term.negative);
     }
   }
 
   /// Calls `f(signed_words)` with the total.
   template <class F>
   auto visit(const F& f) const {
-    if (words_.empty() || words_.back() >> 63 == 0) return f(signed_words{words_, first_, false});
-    large_vector<std::uint64_t> magnitude = words_;
-    bool carry = true;
-    for (std::uint64_t& word : magnitude) {
-      word = ~word + carry;
-      carry = carry && word == 0;
+    if (limbs_.empty()) return f(signed_words{});
+    large_vector<std::int64_t> digits;
+    digits.reserve(limbs_.size() + 2);
+    digits = limbs_;
+    carry(digits);
+    const bool negative = digits.back() < 0;
+    if (negative) {
+      for (std::int64_t& digit : digits) digit = -digit;
+      carry(digits);
     }
-    return f(signed_words{magnitude, first_, true});
+    if (digits.size() % 2 != 0) digits.push_back(0);
+    const std::span words(reinterpret_cast<std::uint64_t*>(digits.data()), digits.size());
+    for (std::size_t i = 0; i < words.size(); i += 2)
+      words[i / 2] = words[i] | words[i + 1] << limb_bits;
+    return f(signed_words{words.first(words.size() / 2), first_ / 2, negative});
   }
 
  private:
-  /// Makes room for words `from` to `to`, under a top word that is all sign and so can't overflow.
-  void cover(int from, int to) {
-    if (words_.empty()) {
-      first_ = from;
-      words_.assign(static_cast<std::size_t>(to - from) + 1, 0);
-    }
-    if (from < first_) {
-      words_.insert(words_.begin(), static_cast<std::size_t>(first_ - from), 0);
-      first_ = from;
-    }
-    const std::uint64_t sign = 0 - (words_.back() >> 63);
-    const std::size_t needed = (std::max)(words_.size() + (words_.back() != sign),
-                                          static_cast<std::size_t>(to - first_) + 1);
-    if (needed > words_.size()) {
-      words_.reserve(needed);
-      words_.resize(needed, sign);
+  static constexpr int limb_bits = 32;
+  static constexpr std::uint32_t limb_mask = 0xFFFF'FFFF;
+  /// A term adds at most 2^52 to a limb, so this many can't overflow it.
+  static constexpr int terms_between_carries = 1024;
+
+  TOPN_INLINE static std::int64_t with_sign(std::uint64_t magnitude, bool negative) noexcept {
+    const std::int64_t flip = -std::int64_t{negative};
+    return (static_cast<std::int64_t>(magnitude) ^ flip) - flip;
+  }
+
+  /// Leaves 32 bits in each limb, and the sign in the last.
+  static void carry(large_vector<std::int64_t>& limbs) {
+    for (std::size_t i = 0; i + 1 < limbs.size() || limbs[i] > limb_mask || -limbs[i] > limb_mask;
+         ++i) {
+      if (i + 1 == limbs.size()) limbs.push_back(0);
+      limbs[i + 1] += limbs[i] >> limb_bits;
+      limbs[i] &= limb_mask;
     }
   }
 
-  large_vector<std::uint64_t> words_;  // Two's complement.
-  int first_ = 0;
+  /// The limbs `from` to `to`, with room for one more term.
+  TOPN_INLINE std::int64_t* ready(int from, int to) {
+    if (--terms_left_ < 0 || from < first_ || to - first_ > std::ssize(limbs_)) [[unlikely]] {
+      make_ready(from, to);
+    }
+    return limbs_.data() + (from - first_);
+  }
+
+  TOPN_NOINLINE void make_ready(int from, int to) {
+    const int first = limbs_.empty() || from < first_ ? from / 2 * 2 : first_;
+    const int below = limbs_.empty() ? 0 : first_ - first;
+    large_vector<std::int64_t> limbs(static_cast<std::size_t>(
+        (std::max<std::ptrdiff_t>)(below + std::ssize(limbs_), to - first)));
+    std::copy(limbs_.begin(), limbs_.end(), limbs.begin() + below);
+    carry(limbs);
+    limbs_ = std::move(limbs);
+    first_ = first;
+    terms_left_ = terms_between_carries - 1;
+  }
+
+  large_vector<std::int64_t> limbs_;
+  int first_ =
+      0;  // Which limb, counted from place 0, is the first. It is even, and so begins a word.
+  int terms_left_ = 0;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

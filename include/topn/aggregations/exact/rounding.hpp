@@ -16,6 +16,11 @@ inline constexpr int place_of_one = 1075;
 inline constexpr int special_exponent = 2047;
 inline constexpr std::uint64_t fraction_mask = (std::uint64_t{1} << fraction_bits) - 1;
 
+/// The exponent field of the double with these bits.
+constexpr int exponent_of(std::uint64_t bits) noexcept {
+  return static_cast<int>(bits >> fraction_bits) & special_exponent;
+}
+
 /// A number whose magnitude's lowest bit stands at `place`.
 struct scaled {
   uint128 magnitude;
