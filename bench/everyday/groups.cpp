@@ -52,6 +52,28 @@ void compare_groups() {
         return counts;
       });
   compare(
+      "group_by and max_by",
+      [](const day& d) {
+        return aggregate(d.trades, group_by(&trade::venue, max_by(&trade::price)));
+      },
+      [](const day& d) {
+        std::unordered_map<int, trade> dearest;
+        for (const trade& row : d.trades) {
+          trade& kept = dearest.try_emplace(row.venue, row).first->second;
+          if (row.price > kept.price) kept = row;
+        }
+        return dearest;
+      });
+  compare(
+      "group_by, adding temporaries",
+      [](const day& d) {
+        using lot = std::pair<int, int>;
+        auto totals = make_accumulator<lot>(group_by(&lot::first, sum(&lot::second)));
+        for (const trade& row : d.trades) totals.add({row.venue, row.shares});
+        return std::move(totals).result();
+      },
+      [](const day& d) { return shares_by<int>(d, &trade::venue); });
+  compare(
       "top_groups",
       [](const day& d) {
         return aggregate(d.trades, top_groups(3, &trade::symbol, sum(&trade::shares)));

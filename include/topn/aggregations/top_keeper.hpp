@@ -9,6 +9,8 @@ namespace topn::detail::inline TOPN_TARGET {
 
 /// A batch shorter than this costs less row by row.
 inline constexpr std::size_t min_searched_rows = 8;
+/// The same once there are k rows, when most others stop at the gate.
+inline constexpr std::size_t min_searched_late_rows = 64;
 
 /// A floating number that is passed in an integer register, which is where a gate wants it.
 template <class T>
@@ -77,7 +79,8 @@ class top_keeper {
     List list;
     const bool takes_all = wants_most(state, rows);
     const bool searches =
-        !takes_all && rows.size() >= min_searched_rows && k_ <= State::max_pending;
+        !takes_all && rows.size() >= (state.full ? min_searched_late_rows : min_searched_rows) &&
+        k_ <= State::max_pending;
     const bool full = searches && list_best<Row>(ranking_, rows, {k_, Ties}, list, worst_of(state));
     // On rising input the new rows displace all the old ones.
     if (full && state.sorted != 0 && state.pending() == 0 &&

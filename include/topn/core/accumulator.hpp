@@ -50,6 +50,12 @@ class accumulator {
              (detail::text_like<Row> && detail::text_like<detail::row_t<Range>>) ||
              std::same_as<detail::row_t<Range>, Row>
   TOPN_ENTRY void add_range(Range&& rows) {
+    if constexpr (detail::deferrable<Agg, Row> && detail::batch_range<Range, Row>) {
+      if (const auto few = detail::as_batch(rows); few.size() <= detail::max_deferred_batch) {
+        for (std::size_t i = 0; i < few.size(); ++i) add(few[i]);
+        return;
+      }
+    }
     detail::feed<Row>(*agg_, state_.get(*agg_), std::forward<Range>(rows));
   }
 

@@ -135,6 +135,9 @@ class deferring_state {
   mutable std::atomic<phase> phase_ = phase::settled;
 };
 
+/// A batch this short is best held back too.
+inline constexpr std::size_t max_deferred_batch = 16;
+
 template <class Agg, class Row>
 concept deferrable =
     batch_minded<Agg, Row> && inert<Agg, Row> && light_row<Row> && std::same_as<owned_t<Row>, Row>;
