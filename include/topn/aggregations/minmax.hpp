@@ -142,7 +142,7 @@ class minmax_t {
   }
 
   template <class Row>
-  TOPN_ENTRY [[nodiscard]] static state<Row, value_t<Row>> load(auto& in) {
+  [[nodiscard]] TOPN_INLINE static state<Row, value_t<Row>> load(auto& in) {
     using Value = value_t<Row>;
     using enum detail::direction;
     state<Row, Value> kept;

@@ -21,7 +21,7 @@ void save(const Agg& agg, auto& out, const State& state) {
 }
 
 template <class Row, class Agg>
-state_t<Agg, Row> load(const Agg& agg, auto& in) {
+TOPN_INLINE state_t<Agg, Row> load(const Agg& agg, auto& in) {
   if constexpr (requires { agg.template load<Row>(in); }) {
     return agg.template load<Row>(in);
   } else if constexpr (requires { agg.load(in); }) {

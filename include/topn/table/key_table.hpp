@@ -106,8 +106,11 @@ class key_table {
     return index_.mode() != index_mode::none;
   }
 
+  /// In registers if it fits. A copy in memory would stall on the stores that made the original.
+  using passed_probe = std::conditional_t<sizeof(probe) <= 16, probe, const probe&>;
+
   /// `intern` with no guess.
-  TOPN_NOINLINE TOPN_FLATTEN group_id intern_slowly(probe key, auto new_cell) {
+  TOPN_NOINLINE TOPN_FLATTEN group_id intern_slowly(passed_probe key, auto new_cell) {
     const auto add = [&] {
       if (entries_.size() == entries_.capacity()) make_room();
       entries_.emplace_back(key, arena_, new_cell);

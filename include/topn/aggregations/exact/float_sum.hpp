@@ -128,7 +128,7 @@ class float_sum {
     });
   }
 
-  static float_sum load(auto& in) {
+  TOPN_INLINE static float_sum load(auto& in) {
     float_sum sum;
     const std::uint64_t header = in.read_varint();
     sum.tags_.specials = header % 4;
@@ -137,11 +137,15 @@ class float_sum {
     const std::uint64_t first = in.read_varint();
     in.require(header % 4 == 0 && count != 0 && count <= max_words && first <= max_words - count,
                "a sum is out of range");
-    for (std::uint64_t i = 0; i < count; ++i) {
-      const auto word = in.template read<std::uint64_t>();
-      in.require(word != 0 || (i != 0 && i != count - 1), "a sum is padded with zeros");
-      in.require(first + i != 0 || word % 2 == 0, "a sum is finer than any double");
-      sum.add_scaled({{word, 0}, static_cast<int>(64 * (first + i)), header % 8 != 0});
+    const auto word = [&](std::uint64_t i) TOPN_INLINE_LAMBDA -> std::uint64_t {
+      if (i == count) return 0;
+      const auto bits = in.template read<std::uint64_t>();
+      in.require(bits != 0 || (i != 0 && i != count - 1), "a sum is padded with zeros");
+      in.require(first + i != 0 || bits % 2 == 0, "a sum is finer than any double");
+      return bits;
+    };
+    for (std::uint64_t i = 0; i < count; i += 2) {
+      sum.add_scaled({{word(i), word(i + 1)}, static_cast<int>(64 * (first + i)), header % 8 != 0});
     }
     return sum;
   }
