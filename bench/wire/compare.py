@@ -33,7 +33,7 @@ def main() -> None:
         "wire",
         f"""
 A million groups, built by `add_range` from rows in random order. With one row a group, decoding has
-as many keys to enter into the table as building had.
+as many keys to enter into the table as building had, and the bytes to check and parse as well.
 
 {table(header, rows)}
 

@@ -134,8 +134,8 @@ struct by_t {
   std::tuple<Keys...> keys;
 
   template <class Row>
-  constexpr auto operator()(const Row& row) const {
-    return detail::with_indices<sizeof...(Keys)>([&](auto... i) {
+  TOPN_INLINE constexpr auto operator()(const Row& row) const {
+    return detail::with_indices<sizeof...(Keys)>([&](auto... i) TOPN_INLINE_LAMBDA {
       return std::tuple<detail::projected_t<Keys, Row>...>(
           detail::project(std::get<i>(keys), row)...);
     });
@@ -156,7 +156,7 @@ struct reversed_t {
   Key key;
 
   template <class Row>
-  constexpr auto operator()(const Row& row) const {
+  TOPN_INLINE constexpr auto operator()(const Row& row) const {
     using Value = detail::key_t<Key, Row>;
     if constexpr (detail::optional_like<Value>) {
       // The optional stays outermost, so that an empty key is still skipped.

@@ -17,7 +17,7 @@ template <class K>
 concept has_parts = reversed_like<K> || text_like<K> || optional_like<K> || tuple_like<K>;
 
 template <direction Best, class A, class B>
-constexpr bool ranks_before(const A& a, const B& b);
+TOPN_INLINE constexpr bool ranks_before(const A& a, const B& b);
 
 /// Negative if `a` ranks before `b` in the default order, positive if after, zero for a tie. The
 /// two may be the borrowed and the owned form of one type.
@@ -41,6 +41,12 @@ TOPN_INLINE constexpr int rank_order(const A& a, const B& b) {
   }
 }
 
+/// A call of its own, as the code for many parts is too long to force inline.
+template <direction Best, class A, class B>
+constexpr bool parts_before(const A& a, const B& b) {
+  return rank_order<Best>(a, b) < 0;
+}
+
 /// Apart from the direction, so that `minmax` reports it once.
 template <class Key>
 constexpr bool has_no_order() {
@@ -52,9 +58,9 @@ constexpr bool has_no_order() {
 /// Whether `a` ranks strictly before `b` in the default order, where NaN and empty optionals are
 /// last in both directions.
 template <direction Best, class A, class B>
-constexpr bool ranks_before(const A& a, const B& b) {
+TOPN_INLINE constexpr bool ranks_before(const A& a, const B& b) {
   if constexpr (has_parts<A>) {
-    return rank_order<Best>(a, b) < 0;
+    return parts_before<Best>(a, b);
   } else if constexpr (number_like<A> && ieee_float<bare_number_t<A>>) {
     return ordinal<Best>(a) > ordinal<Best>(b);
   } else if constexpr (requires { static_cast<bool>(a < b); }) {

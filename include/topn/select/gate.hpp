@@ -63,7 +63,7 @@ inline constexpr T worst_number = number_with<Best, T>(worst_ordinal<T>);
 /// A gate that passes every `T` whose ordinal is above `bar`, or equal to it if `inclusive`. It may
 /// also pass NaN, and the best value of the type, so what it passes must be checked again.
 template <direction Best, class T>
-constexpr gate gate_above(std::uint64_t bar, bool inclusive) noexcept {
+TOPN_INLINE constexpr gate gate_above(std::uint64_t bar, bool inclusive) noexcept {
   constexpr std::uint64_t sign = sign_bit<T>;
   const std::uint64_t floor = bar + (!inclusive && bar < best_ordinal<T> ? 1 : 0);
   if constexpr (ieee_float<T>) {

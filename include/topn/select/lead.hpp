@@ -40,7 +40,7 @@ struct lead {
 
   /// Passes the lead of every key that beats one whose lead has the rank `bar`, or ties with it if
   /// `inclusive`.
-  static gate above(std::uint64_t bar, bool inclusive) noexcept {
+  TOPN_INLINE static gate above(std::uint64_t bar, bool inclusive) noexcept {
     return gate_above<Best, Number>(bar, inclusive || !Exact);
   }
 };

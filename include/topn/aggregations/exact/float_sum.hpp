@@ -52,8 +52,8 @@ class float_sum {
     std::swap(tags_, other.tags_);
     return *this;
   }
-  ~float_sum() {
-    if (tags_.is_long) delete value_.wide;
+  TOPN_INLINE ~float_sum() {
+    if (tags_.is_long) destroy(value_.wide);
   }
 
   /// Adds the double with these bits.
@@ -158,6 +158,8 @@ class float_sum {
   static constexpr int usual_width = 96;
   /// Room for the greatest double, added far more than 2^64 times.
   static constexpr std::uint64_t max_words = 40;
+
+  TOPN_NOINLINE static void destroy(const long_sum* wide) noexcept { delete wide; }
 
   [[nodiscard]] scaled narrow() const noexcept {
     return scaled::from_signed(value_.narrow, tags_.place);
