@@ -89,8 +89,9 @@ class long_sum {
     }
     if (digits.size() % 2 != 0) digits.push_back(0);
     const std::span words(reinterpret_cast<std::uint64_t*>(digits.data()), digits.size());
-    for (std::size_t i = 0; i < words.size(); i += 2)
+    for (std::size_t i = 0; i < words.size(); i += 2) {
       words[i / 2] = words[i] | words[i + 1] << limb_bits;
+    }
     return f(signed_words{words.first(words.size() / 2), first_ / 2, negative});
   }
 

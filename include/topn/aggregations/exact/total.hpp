@@ -87,9 +87,7 @@ struct exact_total {
 
  private:
   /// Calls `f(number)` for each row that has a value, and returns how many do.
-  TOPN_INLINE static std::size_t for_each_term(const auto& given, const auto& value,
-                                               const auto& f) {
-    const auto rows = given;
+  TOPN_INLINE static std::size_t for_each_term(const auto rows, const auto& value, const auto& f) {
     const held_t<std::remove_cvref_t<decltype(value)>> own_value = value;
     std::size_t absent = 0;
     unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
