@@ -87,7 +87,8 @@ inline std::string member_fault(const layout& shape, std::size_t member, const m
   std::string cause;
   if (is_real_column(column)) {
     cause = "column " + std::to_string(column + 1);
-    cause += shape.names.empty() ? ": " : " (" + excerpt(shape.names[member]) + "): ";
+    if (!shape.names.empty()) cause.append(" (").append(excerpt(shape.names[member])).append(")");
+    cause += ": ";
   }
   const bool is_number = type.kind == member_kind::number;
   if (got == reading::missing) {

@@ -16,7 +16,7 @@ namespace topn::io {
 /// line is to blame.
 struct read_error : error {
   read_error(const std::string& path, std::uint64_t line_number, const std::string& cause)
-      : error(path + (line_number != 0 ? ":" + std::to_string(line_number) : "") + ": " + cause),
+      : error((line_number != 0 ? path + ":" + std::to_string(line_number) : path) + ": " + cause),
         file(path),
         line(line_number) {}
 

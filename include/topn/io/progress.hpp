@@ -23,7 +23,9 @@ class progress_line {
     due_ = now + interval;
     if (!detail::files::is_terminal(stderr)) return;
     std::string text = "read " + std::to_string(bytes / 1'000'000) + " MB";
-    if (total != 0) text += " (" + std::to_string((std::min)(bytes, total) * 100 / total) + "%)";
+    if (total != 0) {
+      text.append(" (").append(std::to_string((std::min)(bytes, total) * 100 / total)).append("%)");
+    }
     width_ = static_cast<int>(text.size());
     std::fprintf(stderr, "\r%s", text.c_str());
   }

@@ -44,7 +44,7 @@ void append_type_name(std::string& text) {
     append_number_name<T>(text);
   } else if constexpr (std::is_enum_v<T>) {
     // The compiler chooses whether an enum without a fixed type is signed.
-    text += "enum" + std::to_string(8 * sizeof(T));
+    text.append("enum").append(std::to_string(8 * sizeof(T)));
   } else if constexpr (form == layout::wrapped_number) {
     append(duration_like<T> ? "duration<" : "time<", std::type_identity<typename T::rep>{},
            ',' + std::to_string(T::period::num) + '/' + std::to_string(T::period::den) + '>');
