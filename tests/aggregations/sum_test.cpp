@@ -46,7 +46,7 @@ void check_integers(std::size_t n) {
 
 TEST_CASE("sums and means of doubles are exact across the whole exponent range") {
   rng random(1);
-  for (const std::size_t spread : {1U, 20U, 50U, 51U, 70U, 130U, 2047U}) {
+  for (const std::size_t spread : {1U, 20U, 50U, 51U, 53U, 54U, 70U, 130U, 2047U}) {
     for (const std::size_t n : {1U, 2U, 3U, 9U, 70U, 600U, 3000U}) {
       for (const std::size_t lowest :
            {std::size_t{0}, random.below(2048 - spread), 2047 - spread}) {

@@ -40,13 +40,13 @@ class best_row_t {
   TOPN_INLINE void add(state<Row>& kept, Given&& row) const {
     const auto& key = ranking_.template key_of<Row>(row);
     if (!detail::is_present(key)) return;
-    if (!detail::lead_of<ranking_type>(key).passes(kept.entry)) [[likely]] {
+    const auto lead = detail::lead_of<ranking_type>(key);
+    if (!lead.passes(kept.entry)) [[likely]] {
       return;
     }
     if (kept.row && !ranking_.template before<Row>(key, ranking_.template key_of<Row>(*kept.row))) {
       return;
     }
-    const auto lead = detail::lead_of<ranking_type>(key);
     keep(kept.row, std::forward<Given>(row));
     kept.entry = lead.above(lead.rank(), false);
   }

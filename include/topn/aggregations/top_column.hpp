@@ -31,7 +31,6 @@ class top_column {
 
   void grow(const Agg& agg, std::size_t groups) {
     is_shelved(agg) ? shelves_.grow(groups, agg.k()) : rows_.resize(groups);
-    groups_ = groups;
   }
 
   template <class Given>
@@ -45,7 +44,8 @@ class top_column {
   void add_batch(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
     const held_t<Ranking> ranking = agg.ranking();
     // Without a lead, every row passes its gate. A few groups' rows are at hand to judge it.
-    const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> && groups_ <= cached_groups;
+    const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> &&
+                           rows_.size() + shelves_.size() <= cached_groups;
     std::uint32_t passed[block_rows];
     std::uint32_t* end = passed;
     const auto filter = [&](auto note) TOPN_INLINE_LAMBDA {
@@ -258,7 +258,6 @@ class top_column {
 
   large_vector<Rows> rows_;
   shelves<Kept> shelves_;  // In place of `rows_`, if they suit.
-  std::size_t groups_ = 0;
   bool passes_are_rare_ = false;
 };
 

@@ -69,11 +69,9 @@ class top_keeper {
     if (k_ == 0) return;
     if constexpr (std::is_arithmetic_v<Row> && std::same_as<Rows, std::span<const Row>> &&
                   ranks_by_array<Ranking, Row, Rows> && !keeps_ties) {
-      if (k_ == 1 && !rows.empty()) {  // The row is its key, so where it lies does not matter.
-        using Lead = lead_t<Ranking, Row>;
-        const number_array<typename Lead::number> numbers{rows.data()};
-        const auto best = find_extremes<typename Lead::number, Lead::best>(numbers, rows.size())[0];
-        return add(state, std::bit_cast<Row>(value_of<Lead::best>(best, numbers, rows.size())));
+      if (k_ == 1) {  // The row is its key, so where it lies does not matter.
+        return for_each_extreme<Row, lead_t<Ranking, Row>::best>(
+            ranking_, rows, [&](auto best) { add(state, std::bit_cast<Row>(best)); });
       }
     }
     List list;

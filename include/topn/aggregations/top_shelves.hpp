@@ -25,6 +25,8 @@ class shelves {
     return width <= max_bytes / sizeof(Row);
   }
 
+  [[nodiscard]] std::size_t size() const noexcept { return counts_.size(); }
+
   void grow(std::size_t groups, std::size_t width) {
     width_ = width;
     places_.resize(groups * width);

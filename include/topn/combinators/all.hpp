@@ -120,7 +120,7 @@ struct all_column {
         add_to_groups(get<I>(columns), get<I>(all.aggs), part_cells<I, Cells>{cells}, ids, rows);
       }
     });
-    run_adder(*this, all, cells, ids, rows);
+    if constexpr (adder_bytes<count, Cells, Rows>() != 0) run_adder(*this, all, cells, ids, rows);
   }
   void merge(const auto& all, cell& own, group_id id, State&& later) {
     for_each_index<count>([&](auto i) {

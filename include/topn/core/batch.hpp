@@ -124,9 +124,7 @@ TOPN_INLINE decltype(auto) read_ahead(const Rows& rows, std::size_t i) {
 /// Calls `f(i)` for each `i` below `count`, four to a turn of the loop.
 template <class F>
 TOPN_INLINE void unrolled(std::size_t count, const F& f) {
-#if TOPN_GNU
-#pragma GCC unroll 4
-#endif
+  TOPN_UNROLL_BY_4
   for (std::size_t i = 0; i < count; ++i) f(i);
 }
 

@@ -12,6 +12,8 @@
 #define TOPN_NOINLINE [[gnu::noinline]]
 #define TOPN_FLATTEN [[gnu::flatten]]
 #define TOPN_COLD [[gnu::cold, gnu::noinline]]
+#define TOPN_UNROLL _Pragma("GCC unroll 16")
+#define TOPN_UNROLL_BY_4 _Pragma("GCC unroll 4")
 #else
 #define TOPN_GNU 0
 #define TOPN_INLINE inline
@@ -19,6 +21,8 @@
 #define TOPN_NOINLINE
 #define TOPN_FLATTEN
 #define TOPN_COLD
+#define TOPN_UNROLL
+#define TOPN_UNROLL_BY_4
 #endif
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)

@@ -14,12 +14,8 @@
 
 #if TOPN_GNU
 #define TOPN_KERNEL __attribute__((always_inline))
-#define TOPN_UNROLL _Pragma("GCC unroll 16")
-#define TOPN_UNROLL_BY_4 _Pragma("GCC unroll 4")
 #else
 #define TOPN_KERNEL
-#define TOPN_UNROLL
-#define TOPN_UNROLL_BY_4
 #endif
 
 #if TOPN_X86

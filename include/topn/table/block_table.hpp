@@ -58,10 +58,15 @@ class block_table : public key_table<Key, Cell> {
   /// Writes each key's id, or `absent`, to `ids`.
   template <class ProbeAt>
   void find_block(std::size_t count, const ProbeAt& probe_at, group_id* ids) const {
+    if (!this->has_index()) {
+      for (std::size_t i = 0; i < count; ++i) ids[i] = this->find(probe_at(i));
+      return;
+    }
     row_block<probe, lookup_rows> probes;
-    if (this->has_index()) guess_ahead(count, probe_at, probes, ids);
+    guess_ahead(count, probe_at, probes, ids);
     for (std::size_t i = 0; i < count; ++i) {
-      ids[i] = this->find(this->has_index() ? probes.data()[i] : probe_at(i));
+      const probe& key = probes.data()[i];
+      if (!form::equal(this->entries_[ids[i]].key, key, this->arena_)) ids[i] = this->find(key);
     }
   }
 

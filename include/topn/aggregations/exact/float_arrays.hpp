@@ -34,7 +34,7 @@ class float_array_adder {
   }
 
  private:
-  static constexpr std::size_t max_lanes = 8;
+  static constexpr std::size_t max_lanes = 8;     // The most values in a vector.
   static constexpr std::size_t bin_count = 4096;  // One for each sign and exponent.
   static constexpr std::size_t singles_before_bins = block_rows;
   /// After two blocks in a row were too widely spread for vectors, this many are not tried.

@@ -137,8 +137,7 @@ class long_sum {
   }
 
   large_vector<std::int64_t> limbs_;
-  int first_ =
-      0;  // Which limb, counted from place 0, is the first. It is even, and so begins a word.
+  int first_ = 0;  // The first limb, counted from place 0. It is even, and so begins a word.
   int terms_left_ = 0;
 };
 
