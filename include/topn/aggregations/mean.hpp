@@ -32,20 +32,18 @@ class mean_column : public float_column<Total> {
 
   template <class Agg, class Rows>
   struct counting_adder {
-    typename sums::term_adder add_term;
-    held_t<Agg> agg;
-    Rows rows;
+    typename sums::template term_adder<Agg, Rows> add_term;
 
     TOPN_INLINE void operator()(cell& own, group_id id, std::size_t i) const {
       add_term(own.total, id, i);
-      own.count += has_value(agg, rows[i]);
+      own.count += has_value(add_term.agg, add_term.rows[i]);
     }
   };
 
   template <class Agg, class Rows>
   TOPN_INLINE counting_adder<Agg, Rows> adder(const Agg& agg, auto cells, const Rows& rows) {
     const auto totals = [cells](group_id id) -> auto& { return cells(id).total; };
-    return {sums::adder(agg, totals, rows), agg, rows};
+    return {sums::adder(agg, totals, rows)};
   }
 
   void merge(const auto& agg, cell& own, group_id id, mean_state<Total>&& later) {

@@ -76,17 +76,6 @@ struct part_adder {
   }
 };
 
-/// 0 for a column that has no adder.
-template <class Column, class Agg, class Cells, class Rows>
-constexpr std::size_t size_of_adder() {
-  if constexpr (has_own_loop<Column, Agg, Cells, Rows>) {
-    return 0;
-  } else {
-    return sizeof(std::declval<Column&>().adder(std::declval<const Agg&>(), std::declval<Cells>(),
-                                                std::declval<const Rows&>()));
-  }
-}
-
 /// A column for each aggregation of an `all`.
 template <class Row, class... Aggs>
 struct all_column {
@@ -94,6 +83,10 @@ struct all_column {
   using State = std::tuple<state_t<Aggs, Row>...>;
   using cell = std::tuple<typename column_t<Aggs, Row>::cell...>;
   std::tuple<column_t<Aggs, Row>...> columns;
+
+  template <class Cells, class Rows>
+  static constexpr bool shares_loop =
+      (!has_own_loop<column_t<Aggs, Row>, Aggs, Cells, Rows> && ...);
 
   [[nodiscard]] cell start(const auto& all) const {
     return tuple_of<count>([&](auto i) { return get<i>(columns).start(get<i>(all.aggs)); });
@@ -112,15 +105,13 @@ struct all_column {
     };
     share_row<State>(all.aggs, std::forward<Given>(row), add_to);
   }
-  /// The columns that have an adder share one loop, as far as the stack allows.
+  /// Where every column has an adder, they share one loop.
   template <class Cells, class Rows>
+    requires(!shares_loop<Cells, Rows>)
   void add_batch(const auto& all, Cells cells, const group_id* ids, const Rows& rows) {
     for_each_index<count>([&]<std::size_t I>(std::integral_constant<std::size_t, I>) {
-      if constexpr (!shares_loop<I, Cells, Rows>) {
-        add_to_groups(get<I>(columns), get<I>(all.aggs), part_cells<I, Cells>{cells}, ids, rows);
-      }
+      add_to_groups(get<I>(columns), get<I>(all.aggs), part_cells<I, Cells>{cells}, ids, rows);
     });
-    if constexpr (adder_bytes<count, Cells, Rows>() != 0) run_adder(*this, all, cells, ids, rows);
   }
   void merge(const auto& all, cell& own, group_id id, State&& later) {
     for_each_index<count>([&](auto i) {
@@ -142,40 +133,15 @@ struct all_column {
     for_each_index<count>([&](auto i) { get<i>(columns).clear(); });
   }
 
-  /// An adder may hold a block of values, and a thread's whole stack may be 128 KiB.
-  static constexpr std::size_t max_adder_bytes = std::size_t{64} << 10;
-
-  /// The size of the adders of the first `N` columns.
-  template <std::size_t N, class Cells, class Rows>
-  static constexpr std::size_t adder_bytes() {
-    if constexpr (N == 0) {
-      return 0;
-    } else {
-      using Column = std::tuple_element_t<N - 1, decltype(columns)>;
-      using Agg = std::tuple_element_t<N - 1, std::tuple<Aggs...>>;
-      return adder_bytes<N - 1, Cells, Rows>() +
-             size_of_adder<Column, Agg, part_cells<N - 1, Cells>, Rows>();
-    }
-  }
-
-  template <std::size_t I, class Cells, class Rows>
-  static constexpr bool shares_loop =
-      adder_bytes<I + 1, Cells, Rows>() != adder_bytes<I, Cells, Rows>() &&
-      adder_bytes<I + 1, Cells, Rows>() <= max_adder_bytes;
-
-  /// For the columns from `I` on that share a loop.
+  /// For the columns from `I` on.
   template <std::size_t I = 0, class Cells, class Rows>
   TOPN_INLINE auto adder(const auto& all, Cells cells, const Rows& rows) {
     if constexpr (I == count) {
       return no_adder{};
-    } else if constexpr (!shares_loop<I, Cells, Rows>) {
-      return adder<I + 1>(all, cells, rows);
     } else {
-      const auto own = [&]() TOPN_INLINE_LAMBDA {
-        return get<I>(columns).adder(get<I>(all.aggs), part_cells<I, Cells>{cells}, rows);
-      };
-      using Later = decltype(adder<I + 1>(all, cells, rows));
-      return part_adder<I, decltype(own()), Later>{own(), adder<I + 1>(all, cells, rows)};
+      auto own = get<I>(columns).adder(get<I>(all.aggs), part_cells<I, Cells>{cells}, rows);
+      auto later = adder<I + 1>(all, cells, rows);
+      return part_adder<I, decltype(own), decltype(later)>{own, later};
     }
   }
 };

@@ -59,8 +59,9 @@ struct prober {
   std::uint64_t seed;
 
   TOPN_INLINE auto operator()(std::size_t i) const {
-    return Form::prepare(project(key, read_ahead(rows, i)), seed);
+    return Form::prepare(project(key, rows[i]), seed);
   }
+  TOPN_INLINE void ask_ahead(std::size_t i) const { read_four_ahead(rows, i); }
 };
 
 /// Gives the cell of the next group.

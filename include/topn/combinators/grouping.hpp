@@ -2,6 +2,7 @@
 
 // What `group_by` and `top_groups` share: everything but the result.
 
+#include <topn/combinators/fused_adder.hpp>
 #include <topn/combinators/group_queue.hpp>
 #include <topn/combinators/grouped_state.hpp>
 #include <topn/core/inert.hpp>
@@ -9,14 +10,6 @@
 #include <topn/core/storage.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
-
-/// A state of a word or two is best updated as it is found. More work than that, waiting on each
-/// cell, would hold up the look-ups, so it gets a loop of its own.
-template <class Column>
-inline constexpr bool is_light = false;
-template <class Row, class Agg>
-inline constexpr bool is_light<state_column<Row, Agg>> =
-    light_row<state_t<Agg, Row>> && sizeof(state_t<Agg, Row>) <= 16;
 
 template <class Key, class Agg>
 class grouping {
@@ -43,9 +36,8 @@ class grouping {
   template <class State, batch Rows>
   void add_batch(State& state, const Rows& rows) const {
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
-      if constexpr (is_light<decltype(state.column)>) {
-        visit_groups(state, key_, agg_, block,
-                     state.column.adder(agg_, state.table.cells(), block));
+      if constexpr (is_fused<State, Agg, Rows>) {
+        visit_groups(state, key_, agg_, block, fused_adder(state, agg_, block));
       } else {
         group_id ids[lookup_rows];
         add_block(state, block, ids);

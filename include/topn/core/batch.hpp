@@ -121,11 +121,46 @@ TOPN_INLINE decltype(auto) read_ahead(const Rows& rows, std::size_t i) {
   return rows[i];
 }
 
+/// What `read_ahead` asks for on four rows from `i` on, but once for each cache line.
+template <class Rows>
+TOPN_INLINE void read_four_ahead([[maybe_unused]] const Rows& rows,
+                                 [[maybe_unused]] std::size_t i) {
+  if constexpr (std::is_reference_v<decltype(rows[i])>) {
+    constexpr std::size_t in_line = is_contiguous_batch<Rows> ? 64 / sizeof(batch_row_t<Rows>) : 1;
+    TOPN_UNROLL
+    for (std::size_t j = 0; j < 4; j += (std::max<std::size_t>)(in_line, 1)) {
+      prefetch_ahead(std::addressof(rows[i + j]), read_ahead_bytes);
+    }
+  }
+}
+
 /// Calls `f(i)` for each `i` below `count`, four to a turn of the loop.
 template <class F>
 TOPN_INLINE void unrolled(std::size_t count, const F& f) {
   TOPN_UNROLL_BY_4
   for (std::size_t i = 0; i < count; ++i) f(i);
+}
+
+/// The same, with `turn(i)` before each turn. It is unrolled so early that the four share their
+/// addresses, which pays for the longer build in the hottest loops.
+template <class F, class Turn>
+TOPN_INLINE void in_fours(std::size_t count, const F& f, const Turn& turn) {
+  std::size_t i = 0;
+  for (; i < count / 4 * 4; i += 4) {
+    turn(i);
+    f(i), f(i + 1), f(i + 2), f(i + 3);
+  }
+  for (; i < count; ++i) f(i);
+}
+
+template <class F>
+TOPN_INLINE void in_fours(std::size_t count, const F& f) {
+  in_fours(count, f, [](std::size_t /*i*/) {});
+}
+
+/// Lets a source of rows or keys prefetch what follows its four from `i` on, if it can.
+TOPN_INLINE void ask_ahead(const auto& source, [[maybe_unused]] std::size_t i) {
+  if constexpr (requires { source.ask_ahead(i); }) source.ask_ahead(i);
 }
 
 /// Calls `f(piece, offset)` on consecutive pieces of at most `limit` rows.

@@ -107,4 +107,16 @@ constexpr uint128 divide(uint128 a, std::uint64_t b) noexcept {
 
 #endif
 
+TOPN_INLINE uint128 multiply_signed(std::int64_t a, std::int64_t b) noexcept {
+#if TOPN_GNU && defined(__x86_64__)
+  uint128 product;  // In a busy loop, GCC passes a 128-bit product through the stack.
+  __asm__("imul %3" : "=a"(product.low), "=d"(product.high) : "0"(a), "r"(b) : "cc");
+  return product;
+#else
+  const auto x = static_cast<std::uint64_t>(a), y = static_cast<std::uint64_t>(b);
+  const uint128 product = multiply(x, y);
+  return {product.low, product.high - (a < 0 ? y : 0) - (b < 0 ? x : 0)};
+#endif
+}
+
 }  // namespace topn::detail::inline TOPN_TARGET

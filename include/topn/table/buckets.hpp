@@ -99,17 +99,14 @@ struct buckets_view {
   }
 };
 
-/// Guesses the id for each code, and asks for that element of `entries`.
-template <std::size_t EntryBytes>
-void guess_all(const buckets_view& buckets, const std::uint64_t* codes, std::size_t count,
-               group_id* ids, const void* entries) {
+/// Guesses the id for each code.
+template <std::same_as<buckets_view> View>  // A template costs nothing to a file that has no table.
+void guess_all(const View& buckets, const std::uint64_t* codes, std::size_t count, group_id* ids) {
   dispatch([=]<class Isa>(Isa) TOPN_KERNEL {
-    const buckets_view view = buckets;
+    const View view = buckets;
     const std::uint64_t* const from = codes;
     group_id* const to = ids;
-    const auto* const first = static_cast<const std::byte(*)[EntryBytes]>(entries);
-    unrolled(count, [&](std::size_t i)
-                        TOPN_KERNEL { prefetch_object(first[to[i] = view.guess<Isa>(from[i])]); });
+    in_fours(count, [&](std::size_t i) TOPN_KERNEL { to[i] = view.template guess<Isa>(from[i]); });
   });
 }
 

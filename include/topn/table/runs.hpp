@@ -20,11 +20,13 @@ TOPN_NOINLINE std::size_t find_runs(std::size_t count, const ProbeAt& given, std
   for (std::size_t first = 0; first < count; first += 64) {
     const std::size_t size = (std::min<std::size_t>)(64, count - first);
     std::uint64_t changes = 0;  // The first row's bit ends up on top.
-    unrolled(size, [&](std::size_t i) TOPN_INLINE_LAMBDA {
+    const auto compare = [&](std::size_t i) TOPN_INLINE_LAMBDA {
       const typename Form::probe key = probe_at(first + i);
       changes = 2 * changes + !Form::same(key, last);
       last = key;
-    });
+    };
+    in_fours(size, compare,
+             [&](std::size_t i) TOPN_INLINE_LAMBDA { ask_ahead(probe_at, first + i); });
     // The first key is its own `last`, but may be unequal to itself, as one that holds NaN is.
     if (first == 0) changes &= ~(std::uint64_t{1} << (size - 1));
     const std::size_t found = static_cast<std::size_t>(std::popcount(changes));
@@ -36,6 +38,18 @@ TOPN_NOINLINE std::size_t find_runs(std::size_t count, const ProbeAt& given, std
   }
   heads[runs] = static_cast<std::uint32_t>(count);
   return runs;
+}
+
+/// Calls `visit(cell, id, i)` for the rows from `first` to `end`, unless it takes them at once.
+template <class Visit, class Cell>
+TOPN_INLINE void visit_run(const Visit& visit, Cell& cell, group_id id, std::size_t first,
+                           std::size_t end) {
+  if constexpr (requires { visit.take_run(cell, id, first, end); }) {
+    if (visit.take_run(cell, id, first, end)) return;
+  }
+  with_local_copy(cell, [&](Cell& local) TOPN_INLINE_LAMBDA {
+    for (std::size_t i = first; i < end; ++i) visit(local, id, i);
+  });
 }
 
 /// Sets `ids[first]` to `ids[end - 1]`, and perhaps some after them, but none from `count` on.

@@ -22,16 +22,16 @@ class shortcut {
   /// The few scalars that a loop keeps in registers.
   struct view {
     short_id* ids;
-    short_id* offsets;
+    std::uint32_t* offsets;
     std::uint64_t multiplier;
-    std::uint32_t mask;
     unsigned shift;
 
     /// Holds some valid id, which is nearly always the key's own.
     template <bool HasOffsets>
     [[nodiscard]] TOPN_INLINE short_id& place(std::uint64_t word) const noexcept {
       const std::uint64_t hash = word * multiplier >> shift;
-      return ids[HasOffsets ? (hash ^ offsets[hash >> bits_in_bin]) & mask : hash];
+      return ids[HasOffsets ? static_cast<std::uint32_t>(hash) ^ offsets[hash >> bits_in_bin]
+                            : hash];
     }
   };
 
@@ -39,8 +39,8 @@ class shortcut {
   [[nodiscard]] bool has_offsets() const noexcept { return layout_ == layout::with_offsets; }
 
   [[nodiscard]] TOPN_INLINE view get() const noexcept {
-    auto* const ids = const_cast<short_id*>(cells_.data());
-    return {ids, ids + mask_ + 1, multiplier_, mask_, shift_};
+    return {const_cast<short_id*>(ids_.data()), const_cast<std::uint32_t*>(offsets_.data()),
+            multiplier_, shift_};
   }
 
   [[nodiscard]] TOPN_INLINE group_id guess(std::uint64_t word) const noexcept {
@@ -89,12 +89,12 @@ class shortcut {
   bool try_layout(std::span<const std::uint64_t> words, std::size_t places, std::size_t bins,
                   std::uint64_t multiplier) {
     clear();
-    cells_.clear();
+    ids_.clear();
     multiplier_ = multiplier;
-    mask_ = static_cast<std::uint32_t>(places - 1);
     shift_ =
         static_cast<std::uint8_t>(64 - std::countr_zero(bins == 0 ? places : bins * places_in_bin));
-    cells_.resize(places + bins);
+    ids_.resize(places);
+    offsets_.resize(bins);
     if (bins != 0) choose_offsets(words, bins);
     layout_ = bins != 0 ? layout::with_offsets : layout::plain;
     // Earlier keys tend to be busier, so they are the last to claim a place.
@@ -115,8 +115,10 @@ class shortcut {
     }
     for (std::size_t bin = 0; bin < bins; ++bin) {
       for (std::size_t tried = 0; tried < max_offsets_tried; ++tried) {
+        const std::uint64_t offset = (bin * max_offsets_tried + tried) * golden_multiplier >> 48;
+        // The bin's own bits cancel those in the hash.
         table.offsets[bin] =
-            static_cast<short_id>((bin * max_offsets_tried + tried) * golden_multiplier >> 48);
+            static_cast<std::uint32_t>((offset & (ids_.size() - 1)) ^ bin << bits_in_bin);
         short_id id = first[bin];
         while (id != none && table.place<true>(words[id]) == 0) id = next[id];
         if (id == none) break;
@@ -125,10 +127,10 @@ class shortcut {
     }
   }
 
-  large_vector<short_id> cells_;  // The places, then the offsets.
+  large_vector<short_id> ids_;
+  large_vector<std::uint32_t> offsets_;
   std::uint64_t multiplier_ = 0;
   std::uint64_t last_draw_ = 0;
-  std::uint32_t mask_ = 0;
   std::uint8_t shift_ = 0;
   emptied_by_move<layout> layout_;
 };

@@ -9,6 +9,9 @@
 
 #include <topn/aggregations/exact/terms.hpp>
 #include <topn/core/batch.hpp>
+#include <topn/simd/vec.hpp>
+
+#include <optional>
 
 namespace topn::detail::inline TOPN_TARGET {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The exact floating sums of many groups. They share one lowest place, so a block's values become
-// integers in vectors, and a group's cell is a bare 128-bit total. What does not fit there goes to
-// a `float_sum` of the group's own, which most groups never need.
+// The exact floating sums of many groups. They share one lowest place, so a group's cell is a bare
+// 128-bit total. What does not fit there goes to a `float_sum` of the group's own, which most
+// groups never need.
 
 #include <topn/aggregations/exact/total.hpp>
 #include <topn/core/column.hpp>
@@ -12,10 +12,6 @@ namespace topn::detail::inline TOPN_TARGET {
 /// `Total` is an `exact_total`, and the aggregation's projection is its `value`.
 template <class Total>
 class float_column {
-  struct block_terms {
-    std::uint64_t bits[block_rows], lows[block_rows], highs[block_rows];
-  };
-
  public:
   /// The total plus `bias`, so that it has room for another term while its top bit is clear.
   using cell = uint128;
@@ -25,40 +21,28 @@ class float_column {
   void grow(const auto& /*agg*/, std::size_t groups) noexcept { groups_ = groups; }
 
   TOPN_INLINE void add(const auto& agg, cell& own, group_id id, const auto& row) {
-    const std::uint64_t bits = bits_of(project(agg.value, row));
-    const std::optional<uint128> term = term_at(place_, bits);
-    own = term ? with_term(own, id, *term) : with_misfit(own, id, bits);
+    add_bits(term_maker(place_), own, id, bits_of(project(agg.value, row)));
   }
 
-  /// Turns a block's values into terms, and then adds them.
-  class term_adder {
-   public:
-    template <class Agg, class Rows>
-    TOPN_INLINE term_adder(float_column& column, const Agg& agg, const Rows& rows)
-        : column_(column) {
-      const held_t<Agg> local = agg;
-      unrolled(rows.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-        block_.bits[i] = bits_of(project(local.value, rows[i]));
-      });
-      column.convert(block_, rows.size());
-    }
+  template <class Agg, class Rows>
+  struct term_adder {
+    float_column* column;
+    term_maker term;
+    held_t<Agg> agg;
+    Rows rows;
 
     TOPN_INLINE void operator()(cell& own, group_id id, std::size_t i) const {
-      if (add_in_place(own, {block_.lows[i], block_.highs[i]})) [[unlikely]] {
-        own = block_.highs[i] == misfit_mark
-                  ? column_.with_misfit({own.low, own.high ^ misfit_mark}, id, block_.bits[i])
-                  : column_.spilled(own, id);
-      }
+      column->add_bits(term, own, id, bits_of(project(agg.value, rows[i])));
     }
-
-   private:
-    float_column& column_;
-    block_terms block_;
   };
 
-  TOPN_INLINE term_adder adder(const auto& agg, auto cells, const auto& rows) {
+  template <class Agg, class Rows>
+  TOPN_INLINE term_adder<Agg, Rows> adder(const Agg& agg, auto cells, const Rows& rows) {
     if (misfits_ > misfits_per_move * groups_ + block_rows) move_place(cells);
-    return {*this, agg, rows};
+    for (std::size_t i = 0; place_ == no_place && i < rows.size(); ++i) {
+      offer_place(bits_of(project(agg.value, rows[i])));
+    }
+    return {this, term_maker(place_), agg, rows};
   }
 
   void merge(const auto& /*agg*/, cell& own, group_id id, Total&& later) {
@@ -92,36 +76,23 @@ class float_column {
  private:
   static constexpr uint128 bias{0, half_room};
   static constexpr int max_term_width = 125;
-  /// Later values may be 2^36 times smaller than the one that set the place, or 2^27 times larger.
+  /// Later values may be 2^36 times smaller than the one that set the place, or 2^26 times larger.
   static constexpr int usual_shift = 36;
 
   /// Moving the place costs about as much as a misfit for each group, and may not help.
   static constexpr std::size_t misfits_per_move = 8;
-
-  /// The high word that stands for a value that is no term. Adding it sets a cell's top bit.
-  static constexpr std::uint64_t misfit_mark = std::uint64_t{1} << 63;
 
   /// An empty optional adds as zero does.
   TOPN_INLINE static std::uint64_t bits_of(const auto& value) noexcept {
     return is_present(value) ? double_bits(bare_number(present(value))) : 0;
   }
 
-  TOPN_NOINLINE void convert(block_terms& block, std::size_t count) const noexcept {
-    constexpr std::size_t max_lanes = 4;
-    for (std::size_t i = count; i % max_lanes != 0; ++i) block.bits[i] = 0;
-    dispatch([&block, count, place = place_]<class Isa>(Isa) TOPN_KERNEL {
-      using V = vec<std::uint64_t, Isa>;
-      const V zero = V::splat(0), places = V::splat(static_cast<std::uint64_t>(place));
-      block_terms& own = block;
-      for (std::size_t i = 0, end = count; i < end; i += V::lanes) {
-        const V bits = V::load(own.bits + i);
-        const terms<Isa> some(places, bits);
-        const V fits = some.shift >> 6 == zero;
-        (some.low & fits).store(own.lows + i);
-        ((some.high & fits) | (~(fits | (bits == zero)) & V::splat(misfit_mark)))
-            .store(own.highs + i);
-      }
-    });
+  TOPN_INLINE void add_bits(term_maker term, cell& own, group_id id, std::uint64_t bits) {
+    if (!term.fits(bits)) [[unlikely]] {
+      own = with_misfit(own, id, bits);
+    } else if (add_in_place(own, term(bits))) [[unlikely]] {
+      own = spilled(own, id);
+    }
   }
 
   TOPN_INLINE cell with_term(cell own, group_id id, uint128 term) {
@@ -134,14 +105,9 @@ class float_column {
 
   TOPN_NOINLINE cell with_misfit(cell own, group_id id, std::uint64_t bits) {
     if (is_either_zero(bits)) return own;
-    const int exponent = exponent_of(bits);
-    if (exponent != special_exponent) {
-      if (place_ == no_place) choose_place(exponent);
-      if (const std::optional<uint128> term = term_at(place_, bits)) {
-        return with_term(own, id, *term);
-      }
-      ++misfits_;
-    }
+    if (place_ == no_place) offer_place(bits);
+    if (const term_maker term(place_); term.fits(bits)) return with_term(own, id, term(bits));
+    misfits_ += exponent_of(bits) != special_exponent;
     rest_of(id).add_bits(bits);
     return own;
   }
@@ -149,6 +115,11 @@ class float_column {
   TOPN_NOINLINE cell spilled(cell own, group_id id) {
     rest_of(id).add_scaled(scaled::from_signed(own + -bias, place_));
     return bias;
+  }
+
+  void offer_place(std::uint64_t bits) noexcept {
+    const int exponent = exponent_of(bits);
+    if (!is_either_zero(bits) && exponent != special_exponent) choose_place(exponent);
   }
 
   void choose_place(int exponent) noexcept {

@@ -10,6 +10,7 @@
 #include <topn/aggregations/exact/terms.hpp>
 
 #include <limits>
+#include <optional>
 #include <utility>
 
 namespace topn::detail::inline TOPN_TARGET {
@@ -58,8 +59,8 @@ class float_sum {
 
   /// Adds the double with these bits.
   TOPN_INLINE void add_bits(std::uint64_t bits) {
-    if (const std::optional<uint128> term = term_at(tags_.place, bits)) [[likely]] {
-      const uint128 sum = value_.narrow + *term;
+    if (const term_maker term(tags_.place); term.fits(bits) && !tags_.is_long) [[likely]] {
+      const uint128 sum = value_.narrow + term(bits);
       if (sum.high + half_room < 2 * half_room) [[likely]] {
         value_.narrow = sum;
         return;
