@@ -121,13 +121,14 @@ TEST_CASE("each group's sum of doubles is exact, whatever the other groups hold"
       [&](std::size_t, int key) { return std::ldexp(signed_unit(), 50 * key); },
       [&](std::size_t i, int) { return std::ldexp(signed_unit(), i < 700 ? -300 : 300); },
       [&](std::size_t, int) { return std::ldexp(signed_unit(), below(2050) - 1070); },
-      [&](std::size_t i, int) { return i == 0 ? 1.0 : 0x1.fffffffffffffp27; },
-      [&](std::size_t i, int) { return i == 0 ? 1.0 : -0x1.fffffffffffffp27; },
+      [&](std::size_t i, int) { return i == 0 ? 1.0 : 0x1.fffffffffffffp26; },
+      [&](std::size_t i, int) { return i == 0 ? 1.0 : -0x1.fffffffffffffp26; },
   };
   for (const auto& pattern : patterns) {
     std::vector<row> rows(3000);
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const int key = below(4) == 0 ? below(5) : 0;
+      const bool in_runs = i / 1000 == 1;
+      const int key = in_runs ? static_cast<int>(i / 45 % 7 / 5) : below(4) == 0 ? below(5) : 0;
       rows[i] = {pattern(i, key), key};
     }
     const auto key_of = [](const row& one) { return one.second; };

@@ -2,6 +2,7 @@
 #include <support/law.hpp>
 #include <topn/topn.hpp>
 
+#include <atomic>
 #include <cmath>
 #include <string>
 
@@ -50,6 +51,23 @@ TEST_CASE("each group's top, bounds and least row are those of a stable sort") {
           group_by(element<0>, all(top(k, element<1>), minmax(element<1>), min_by(element<1>))),
           plain_groups(rows, group_of, plain));
     }
+  }
+}
+
+TEST_CASE("a group's bounds are the same whether or not its rows come in long runs") {
+  const auto bounds = group_by(element<0>, all(count(), minmax(element<1>), max_by(element<1>)));
+  for (const double sign : {-1.0, 1.0, std::nan("")}) {
+    std::vector<reading> rows = some_readings(1, false);
+    for (auto& [group, value, id] : rows) {
+      group = static_cast<int>(id / 50 % 9);
+      if (group % 2 == 0 && value != 0) value = sign * std::abs(value);  // A zero is at one end.
+    }
+    check_law(rows, bounds, plain_groups(rows, group_of, [](const std::vector<reading>& members) {
+                const reading best = sorted(members, 1, 1)[0], worst = sorted(members, -1, 1)[0];
+                return std::tuple(std::uint64_t{members.size()},
+                                  std::optional(std::pair(std::get<1>(worst), std::get<1>(best))),
+                                  std::optional(best));
+              }));
   }
 }
 
@@ -106,4 +124,42 @@ TEST_CASE("top_groups skips groups whose result is empty") {
       aggregate(rows, bottom_groups(3, element<0>, minmax(element<1>), &minmax_result<int>::max));
   REQUIRE(lowest.size() == 2);
   CHECK(lowest[0].first == 2);
+}
+
+TEST_CASE("a long batch of costly rows gives the same groups, and copies only the winners") {
+  static std::atomic<std::size_t> copies;
+  struct counted {
+    counted() = default;
+    counted(const counted& /*other*/) noexcept { ++copies; }
+    counted(counted&&) = default;
+    counted& operator=(const counted&) = default;
+    counted& operator=(counted&&) = default;
+    bool operator==(const counted&) const = default;
+  };
+  using entry = std::tuple<int, double, std::string, counted>;
+  for (const std::size_t groups : {3U, 900U}) {
+    std::vector<reading> readings = some_readings(groups, true);
+    std::ranges::copy(some_readings(groups, false), std::back_inserter(readings));
+    const auto entries_of = [](const std::vector<reading>& some) {
+      std::vector<entry> entries;
+      entries.reserve(some.size());
+      for (const auto& [group, value, id] : some) {
+        entries.emplace_back(group, value, std::string(id % 2 * 20, '0').append(std::to_string(id)),
+                             counted());
+      }
+      return entries;
+    };
+    const std::vector<entry> rows = entries_of(readings);
+    for (const std::size_t k : {0U, 2U, 40U}) {
+      const auto expected = plain_groups(readings, group_of, [&](const auto& members) {
+        return entries_of(sorted(members, -1, k));
+      });
+      const auto least = group_by(element<0>, top(k, reversed(element<1>)));
+      check_law(rows, least, expected);
+      copies = 0;
+      std::size_t winners = 0;
+      for (const auto& group : aggregate(rows, least)) winners += group.second.size();
+      CHECK(copies == winners);
+    }
+  }
 }

@@ -118,6 +118,10 @@ TEST_CASE("an allocation or callback may throw anywhere: nothing leaks, and clea
 
   fail_at_every_point([&] { (void)detail::aggregate_on(2, sales, stats); });
   fail_at_every_point([&] { (void)detail::aggregate_on(5, sales, stats); });
+
+  while (sales.size() < detail::min_drafted_rows) sales.push_back(sales[sales.size() % 45]);
+  fail_at_every_point(
+      [&] { (void)aggregate(sales, group_by(&sale::shop, top(2, &sale::amount))); });
 }
 
 TEST_CASE("memory follows the rows kept, not k and not the range of exponents") {

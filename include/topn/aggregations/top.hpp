@@ -1,6 +1,7 @@
 #pragma once
 
 #include <topn/aggregations/top_column.hpp>
+#include <topn/aggregations/top_draft.hpp>
 #include <topn/aggregations/top_keeper.hpp>
 #include <topn/aggregations/top_queue.hpp>
 #include <topn/core/inert.hpp>
@@ -104,6 +105,14 @@ class top_t {
     requires(K == std::dynamic_extent && Ties == detail::ties::earliest && !std::same_as<Row, bool>)
   TOPN_ENTRY [[nodiscard]] static auto column() {
     return detail::top_column<Row, top_t>();
+  }
+
+  template <class Row>
+    requires(K == std::dynamic_extent && Ties == detail::ties::earliest &&
+             detail::ranks_by_number<ranking_type, Row> && !detail::light_row<detail::owned_t<Row>>)
+  TOPN_ENTRY [[nodiscard]] auto draft() const {
+    using Inner = top_t<detail::lead_t<ranking_type, Row>::best, detail::key_of_address>;
+    return detail::top_draft<Row, top_t, Inner>{this};
   }
 
   template <class Row>

@@ -2,6 +2,7 @@
 
 // What `group_by` and `top_groups` share: everything but the result.
 
+#include <topn/combinators/draft.hpp>
 #include <topn/combinators/fused_adder.hpp>
 #include <topn/combinators/group_queue.hpp>
 #include <topn/combinators/grouped_state.hpp>
@@ -35,6 +36,10 @@ class grouping {
 
   template <class State, batch Rows>
   void add_batch(State& state, const Rows& rows) const {
+    // Groups that have rows already turn most new ones away, which a draft would not.
+    if constexpr (has_draft<Agg, typename State::row_type, Rows>) {
+      if (state.size() == 0 && rows.size() >= min_drafted_rows) return add_by_draft(state, rows);
+    }
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
       if constexpr (is_fused<State, Agg, Rows>) {
         visit_groups(state, key_, agg_, block, fused_adder(state, agg_, block));
@@ -190,6 +195,15 @@ class grouping {
   }
 
  private:
+  template <class State, class Rows>
+  void add_by_draft(State& state, const Rows& rows) const {
+    const auto draft = agg_.template draft<typename State::row_type>();
+    const grouping<Key, decltype(drafting(draft))> first_pass(key_, drafting(draft));
+    auto drafts = first_pass.template start<typename State::row_type>();
+    first_pass.add_batch(drafts, rows);
+    finish_drafts(state, agg_, drafts, first_pass.inner(), draft);
+  }
+
   [[no_unique_address]] Key key_;
   [[no_unique_address]] Agg agg_;
 };
