@@ -30,20 +30,23 @@ struct draft_step : map_step<Draft> {
   }
 };
 
-/// The aggregation that runs a draft on the rows themselves.
-template <class Draft>
-auto drafting(const Draft& draft) {
-  return adaptor<draft_step<Draft>, decltype(draft.inner())>({{draft}}, draft.inner());
+/// The aggregation that runs the draft of `agg` on the rows themselves.
+template <class Row, class Agg>
+auto drafting(const Agg& agg) {
+  const auto draft = agg.template draft<Row>();
+  using Step = draft_step<std::remove_const_t<decltype(draft)>>;
+  return adaptor<Step, decltype(draft.inner())>({{draft}}, draft.inner());
 }
 
-/// Makes an empty `grouped_state` of `agg` from one of `inner`, which is `drafting(draft)`.
-template <class State, class Drafts, class Inner>
-void finish_drafts(State& state, const auto& agg, Drafts& drafts, const Inner& inner,
-                   const auto& draft) {
+/// Fills an empty `grouped_state` of `agg` from one of `drafting(agg)`, which is used up.
+template <class State, class Agg>
+void finish_drafts(State& state, const Agg& agg, auto drafts) {
+  const auto inner = drafting<typename State::row_type>(agg);
+  const auto& draft = inner.step().f;
   state.table = std::move(drafts.table);
   state.column.grow(agg, state.size());
   constexpr group_id lag = 2, held = 4 * lag;
-  result_t<Inner, typename State::row_type> results[held];
+  typename decltype(drafts)::entry::second_type results[held];
   const auto take = [&](group_id id) {
     auto& cell = state.table.cell(id);
     draft.expect(results[id % held] = inner.result(drafts.column.take(inner, cell, id)));

@@ -38,7 +38,12 @@ class grouping {
   void add_batch(State& state, const Rows& rows) const {
     // Groups that have rows already turn most new ones away, which a draft would not.
     if constexpr (has_draft<Agg, typename State::row_type, Rows>) {
-      if (state.size() == 0 && rows.size() >= min_drafted_rows) return add_by_draft(state, rows);
+      if (state.size() == 0 && rows.size() >= min_drafted_rows) {
+        const auto first_pass = drafted<typename State::row_type>();
+        auto drafts = first_pass.template start<typename State::row_type>();
+        first_pass.add_batch(drafts, rows);
+        return finish_drafts(state, agg_, std::move(drafts));
+      }
     }
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
       if constexpr (is_fused<State, Agg, Rows>) {
@@ -176,6 +181,12 @@ class grouping {
   [[nodiscard]] const Agg& inner() const noexcept { return agg_; }
 
  protected:
+  /// The same grouping, of the inner aggregation's draft.
+  template <class Row>
+  [[nodiscard]] auto drafted() const {
+    return grouping<Key, decltype(drafting<Row>(agg_))>(key_, drafting<Row>(agg_));
+  }
+
   template <class Row>
   void describe_groups(auto& shape) const {
     shape.template type<owned_t<key_t<Key, Row>>>();
@@ -195,15 +206,6 @@ class grouping {
   }
 
  private:
-  template <class State, class Rows>
-  void add_by_draft(State& state, const Rows& rows) const {
-    const auto draft = agg_.template draft<typename State::row_type>();
-    const grouping<Key, decltype(drafting(draft))> first_pass(key_, drafting(draft));
-    auto drafts = first_pass.template start<typename State::row_type>();
-    first_pass.add_batch(drafts, rows);
-    finish_drafts(state, agg_, drafts, first_pass.inner(), draft);
-  }
-
   [[no_unique_address]] Key key_;
   [[no_unique_address]] Agg agg_;
 };

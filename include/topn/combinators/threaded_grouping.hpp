@@ -73,7 +73,15 @@ class threaded_grouping : public grouping<Key, Agg> {
     if (!rows_suit_shards<Row>(*this, rows, threads)) {
       return result_of_slices<Row>(self(), rows, threads);
     }
-    return result_of_shards(shards_of_rows<Row>(*this, rows, threads));
+    if constexpr (has_draft<Agg, Row, Rows>) {
+      auto drafts = shards_of_rows<Row>(this->template drafted<Row>(), rows, threads);
+      return result_of_shards(build_shards<Row>(*this, threads, [&](auto& own, std::size_t index) {
+        own.origins = std::move(drafts[index].origins);
+        finish_drafts(own.state, this->inner(), std::move(drafts[index].state));
+      }));
+    } else {
+      return result_of_shards(shards_of_rows<Row>(*this, rows, threads));
+    }
   }
 
  private:

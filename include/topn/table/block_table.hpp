@@ -198,7 +198,7 @@ class block_table : public key_table<Key, Cell> {
     if constexpr (requires(entry kept) { form::prefetch_text(kept.key, this->arena_); }) {
       const entry* const entries = this->entries_.data();
       pipeline<entry_lag>(
-          this->arena_.empty() ? 0 : count,
+          this->arena_.size() > cached_bytes ? count : 0,
           [&](std::size_t i) TOPN_INLINE_LAMBDA { prefetch_object(entries[ids[i]]); },
           [&](std::size_t i)
               TOPN_INLINE_LAMBDA { form::prefetch_text(entries[ids[i]].key, this->arena_); });
