@@ -115,8 +115,9 @@ Peers in this run: {peers}.
 
 In each cell the contenders take turns on the same input and must agree on the answer. Times are
 medians of 3 to 7 turns. A *gain* is the time of that cell's fastest peer over topn's. A small n is
-measured over many different arrays, 100,000 rows in all. A peer that takes three times as long as
-another gets fewer turns, and from n = 1M on is not run at a greater n.
+measured over many different arrays, 100,000 rows in all. Up to that n, every contender rehearses
+each turn, so that none is timed on caches that another left cold. A peer that takes three times as
+long as another gets fewer turns, and from n = 1M on is not run at a greater n.
 
 Measured on {machine}, on one thread. Repeat runs move a single cell by up to 25%."""
 

@@ -64,8 +64,17 @@ struct entrant {
   [[nodiscard]] bool is_peer() const { return who->name != "topn" && who->name != "read"; }
   [[nodiscard]] double fastest() const { return std::ranges::min(times); }
 
-  /// Times one turn, and returns the digest of its answers.
+  /// Times one turn, and returns the digest of its answers. A turn on a small input lasts only
+  /// microseconds, so it is rehearsed: otherwise it would pay for what the last contender evicted.
   double take_turn(const cell& where) {
+    if (where.size <= min_rows) {
+      run_once(where);
+      times.pop_back();
+    }
+    return run_once(where);
+  }
+
+  double run_once(const cell& where) {
     static std::vector<Row> disposable;
     std::span<Row> rows = input_of<Row>(where);
     if (where.job == "partial_sort") rows = disposable = input_of<Row>(where);

@@ -116,19 +116,27 @@ TOPN_INLINE std::size_t filter(number_array<Bits> numbers, std::size_t from, std
                                gate entry, std::size_t wanted, hits& found) noexcept {
   wanted = (std::min)(wanted, max_hits);
   return dispatch([=, &found]<class Isa>(Isa) TOPN_KERNEL {
-    if constexpr (!vec<Bits, Isa>::is_scalar) {
-      if (size >= 64) return filter_blocks<Isa>(numbers, from, size, entry, wanted, found);
+    if (size < 64) {
+      std::uint64_t word = 0;
+      for (std::size_t i = size; i-- > from;) word += word + entry.passes(numbers[i]);
+      found.first = from;
+      found.count = append_bits(found.offsets, 0, word);
+      return size;
     }
-    const std::size_t end = (std::min)(size, from + 64 * window_blocks);
-    std::size_t next = from, count = 0;
-    for (; next < end && count < wanted; ++next) {
-      if (entry.passes(numbers[next])) {
-        found.offsets[count++] = static_cast<std::uint16_t>(next - from);
+    if constexpr (vec<Bits, Isa>::is_scalar) {
+      const std::size_t end = (std::min)(size, from + 64 * window_blocks);
+      std::size_t next = from, count = 0;
+      for (; next < end && count < wanted; ++next) {
+        if (entry.passes(numbers[next])) {
+          found.offsets[count++] = static_cast<std::uint16_t>(next - from);
+        }
       }
+      found.first = from;
+      found.count = count;
+      return next;
+    } else {
+      return filter_blocks<Isa>(numbers, from, size, entry, wanted, found);
     }
-    found.first = from;
-    found.count = count;
-    return next;
   });
 }
 

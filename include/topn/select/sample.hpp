@@ -47,7 +47,8 @@ TOPN_INLINE constexpr sample_plan plan_sample(std::size_t size, std::size_t k, s
   constexpr std::size_t cluster = 2;
   // A sample has to rule out enough rows to pay for itself.
   const std::size_t losers = size - (std::min)(k, size);
-  if (losers < (std::max)(size / 3, 4 * run_length)) return {};
+  const std::size_t two_runs = 2 * (run_length + 1);
+  if (losers < (std::max)(size / 3, two_runs + (std::min)(k / 2, two_runs))) return {};
 
   // The odd row keeps the runs out of step with data whose period is a power of two.
   sample_plan plan{.runs = size / (run_length + 1), .rank = k};

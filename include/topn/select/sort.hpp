@@ -49,6 +49,27 @@ TOPN_INLINE void sort_few(candidate* items, candidate* scratch, std::size_t size
   for (std::size_t i = 0; i < size; ++i) items[places[i]] = scratch[i];
 }
 
+/// Sorts at most `run_length` by their whole ranks. It pads them to that many, as the end of a loop
+/// over fewer would be mispredicted.
+TOPN_INLINE void sort_run(candidate* items, candidate* scratch, std::size_t size) noexcept {
+  std::int64_t ranks[run_length], places[run_length];
+  TOPN_UNROLL_BY_4
+  for (std::size_t i = 0; i < run_length; ++i) {
+    const std::size_t at = (std::min)(i, size - 1);
+    scratch[at] = items[at];
+    const std::uint64_t rank = items[at].rank & (0 - std::uint64_t{i < size});
+    ranks[i] = static_cast<std::int64_t>(rank ^ sign_bit<std::uint64_t>);
+  }
+  dispatch([&]<class Isa>(Isa)
+               TOPN_KERNEL { count_greater<Isa, std::int64_t>({ranks}, run_length, places); });
+  // Ties have the same place, and take the free ones from there on.
+  for (std::uint32_t i = 0, taken = 0; i < size; ++i) {
+    const std::uint32_t place = (taken + (std::uint32_t{1} << places[i])) & ~taken;
+    taken |= place;
+    items[std::countr_zero(place)] = scratch[i];
+  }
+}
+
 /// One pass of a radix sort, on the low `digits.bits` of the digits.
 TOPN_NOINLINE inline void distribute(const candidate* from, candidate* to, std::size_t size,
                                      rank_digits digits) noexcept {
@@ -85,6 +106,10 @@ TOPN_NOINLINE inline void distribute(const candidate* from, candidate* to, std::
 TOPN_NOINLINE inline std::size_t sort_by_rank(candidate* items, candidate* scratch,
                                               std::size_t size, std::size_t wanted) noexcept {
   if (size < 2) return size;
+  if (size > run_length / 2 && size <= run_length) {
+    sort_run(items, scratch, size);
+    return size;
+  }
   std::uint64_t top = items[0].rank, bottom = top, differing = 0;
   std::size_t rises = 0;
   for (std::size_t i = 1; i < size; ++i) {
