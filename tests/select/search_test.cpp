@@ -89,14 +89,27 @@ TEST_CASE("input that only looks sorted changes no answer") {
   rng random(7);
   for (const order kind : {order::ascending, order::descending, order::equal}) {
     for (int trial = 0; trial < 60; ++trial) {
-      auto values = numbers<float>(kind, 64 + random.below(900), random);
+      auto values = numbers<float>(kind, 32 + random.below(trial % 4 == 0 ? 5000 : 900), random);
       // A few rows, or a long run of them, take another row's value.
       const auto start = values.begin() + static_cast<std::ptrdiff_t>(random.below(values.size()));
       const auto length = static_cast<std::ptrdiff_t>(1 + random.below(trial % 2 == 0 ? 3 : 300));
       const float value = values[trial % 3 == 0 ? values.size() - 5 : random.below(values.size())];
       std::fill_n(start, std::min(length, values.end() - start), value + float(trial % 5 == 0));
       const std::size_t k = 2 + random.below(30);
-      CHECK(top_indices(values, k) == first(k, reference(values, true)));
+      const indices expected = first(k, reference(values, true));
+      CHECK(top_indices(values, k) == expected);
+      CHECK(top_indices(values, k, [](float number) { return number; }) == expected);
+    }
+  }
+}
+
+TEST_CASE("a short array of any length, with many ties, is selected as a stable sort would") {
+  rng random(8);
+  for (std::size_t size = 1; size <= 70; ++size) {
+    for (const order kind : {order::few, order::sparse, order::special, order::noisy}) {
+      const auto values = numbers<double>(kind, size, random);
+      const std::size_t k = 1 + random.below(16);
+      for_each_isa([&] { CHECK(top_indices(values, k) == first(k, reference(values, true))); });
     }
   }
 }

@@ -11,11 +11,22 @@
 
 namespace topn::test {
 
-enum class order { random, ascending, descending, noisy, sawtooth, few, equal, special, walk };
+enum class order {
+  random,
+  ascending,
+  descending,
+  noisy,
+  sawtooth,
+  few,
+  equal,
+  special,
+  walk,
+  sparse
+};
 
-inline constexpr order all_orders[] = {order::random, order::ascending, order::descending,
-                                       order::noisy,  order::sawtooth,  order::few,
-                                       order::equal,  order::special,   order::walk};
+inline constexpr order all_orders[] = {
+    order::random, order::ascending, order::descending, order::noisy, order::sawtooth,
+    order::few,    order::equal,     order::special,    order::walk,  order::sparse};
 
 // Values that have been mistaken for "nothing yet", and for floats all that compare oddly.
 template <class T>
@@ -47,8 +58,9 @@ std::vector<T> numbers(order kind, std::size_t size, rng& random) {
   for (std::int64_t i = 0, walked = 0; values.size() < size; ++i) {
     walked += noise(21) - 10;
     const std::int64_t any = static_cast<std::int64_t>(random.bits()) >> noise(50);
-    const std::int64_t choices[] = {any,          i - middle, middle - i, i + noise(40), i % period,
-                                    noise(5) - 2, 7,          0,          walked};
+    const std::int64_t choices[] = {
+        any,          i - middle, middle - i, i + noise(40), i % period,
+        noise(5) - 2, 7,          0,          walked,        noise(30) == 0 ? any : 0};
     values.push_back(kind == order::special ? specials[random.below(3)]
                                             : static_cast<T>(choices[static_cast<int>(kind)]));
   }

@@ -64,17 +64,40 @@ TOPN_INLINE std::size_t list_bits(const std::uint64_t* words, std::size_t size, 
   return size;
 }
 
-/// A bit for each of 64 numbers, set if it passes the gate.
+/// Marks the lanes that do not pass a gate.
 template <class Isa, class Bits>
-TOPN_INLINE std::uint64_t passing_bits(number_array<Bits> block, gate entry) noexcept {
-  using V = vec<Bits, Isa>;
+class stopped_lanes {
   using Signed = signed_t<Bits>;
+
+ public:
   // The gate's first pattern is moved to the least signed number.
-  const V offset = V::splat(static_cast<Bits>(sign_bit<Bits> - entry.first));
-  const auto last = vec<Signed, Isa>::splat(static_cast<Signed>(entry.span ^ sign_bit<Bits>));
-  return ~bits_of_64<Bits, Isa>(block.data, [&](const V& bits) TOPN_KERNEL {
-    return (bits + offset).template as<Signed>() > last;
-  });
+  TOPN_INLINE explicit stopped_lanes(gate entry) noexcept
+      : offset_(vec<Bits, Isa>::splat(static_cast<Bits>(sign_bit<Bits> - entry.first))),
+        last_(vec<Signed, Isa>::splat(static_cast<Signed>(entry.span ^ sign_bit<Bits>))) {}
+
+  TOPN_INLINE auto operator()(const vec<Bits, Isa>& bits) const noexcept {
+    return (bits + offset_).template as<Signed>() > last_;
+  }
+
+ private:
+  vec<Bits, Isa> offset_;
+  vec<Signed, Isa> last_;
+};
+
+/// `filter` for an array that is shorter than a block, but fills a vector.
+template <class Isa, class Bits>
+TOPN_INLINE std::size_t filter_short(number_array<Bits> numbers, std::size_t from, std::size_t size,
+                                     gate entry, hits& found) noexcept {
+  using V = vec<Bits, Isa>;
+  const stopped_lanes<Isa, Bits> test(entry);
+  std::uint64_t stopped = ~std::uint64_t{0} << size;
+  for (std::size_t i = from; i < size; i += V::lanes) {
+    const std::size_t at = (std::min)(i, size - V::lanes);
+    stopped |= std::uint64_t{test(V::load(numbers.at(at))).bits()} << at;
+  }
+  found.first = from;
+  found.count = append_bits(found.offsets, 0, ~stopped >> from);
+  return size;
 }
 
 /// `filter` for an array of at least one block.
@@ -86,6 +109,7 @@ TOPN_INLINE std::size_t filter_blocks(number_array<Bits> numbers, std::size_t fr
   const std::size_t most = (std::min)(whole + (rest != 0), window_blocks);
   const bool is_streamed = size * sizeof(Bits) >= streamed_bytes && whole >= window_blocks;
   const std::size_t step = is_streamed ? window_blocks / streams : 1;
+  const stopped_lanes<Isa, Bits> test(entry);
   std::uint64_t words[window_blocks];
   std::size_t blocks = 0, seen = 0;
   // A turn takes a block from each stream, or a few in a row, or the short last block.
@@ -97,7 +121,7 @@ TOPN_INLINE std::size_t filter_blocks(number_array<Bits> numbers, std::size_t fr
     const std::size_t first = is_streamed ? blocks / streams : blocks;
     const std::size_t overlap = is_short ? 64 - rest : 0;
     for (std::size_t block = first; block != first + turn * step; block += step) {
-      words[block] = passing_bits<Isa, Bits>({numbers.at(from + 64 * block - overlap)}, entry);
+      words[block] = ~bits_of_64<Bits, Isa>(numbers.at(from + 64 * block - overlap), test);
       seen += static_cast<std::size_t>(std::popcount(words[block]));
     }
     words[first] >>= overlap;
@@ -116,27 +140,21 @@ TOPN_INLINE std::size_t filter(number_array<Bits> numbers, std::size_t from, std
                                gate entry, std::size_t wanted, hits& found) noexcept {
   wanted = (std::min)(wanted, max_hits);
   return dispatch([=, &found]<class Isa>(Isa) TOPN_KERNEL {
-    if (size < 64) {
-      std::uint64_t word = 0;
-      for (std::size_t i = size; i-- > from;) word += word + entry.passes(numbers[i]);
-      found.first = from;
-      found.count = append_bits(found.offsets, 0, word);
-      return size;
+    if constexpr (!vec<Bits, Isa>::is_scalar) {
+      if (size >= 64) return filter_blocks<Isa>(numbers, from, size, entry, wanted, found);
+      if (size >= vec<Bits, Isa>::lanes)
+        return filter_short<Isa>(numbers, from, size, entry, found);
     }
-    if constexpr (vec<Bits, Isa>::is_scalar) {
-      const std::size_t end = (std::min)(size, from + 64 * window_blocks);
-      std::size_t next = from, count = 0;
-      for (; next < end && count < wanted; ++next) {
-        if (entry.passes(numbers[next])) {
-          found.offsets[count++] = static_cast<std::uint16_t>(next - from);
-        }
+    const std::size_t end = (std::min)(size, from + 64 * window_blocks);
+    std::size_t next = from, count = 0;
+    for (; next < end && count < wanted; ++next) {
+      if (entry.passes(numbers[next])) {
+        found.offsets[count++] = static_cast<std::uint16_t>(next - from);
       }
-      found.first = from;
-      found.count = count;
-      return next;
-    } else {
-      return filter_blocks<Isa>(numbers, from, size, entry, wanted, found);
     }
+    found.first = from;
+    found.count = count;
+    return next;
   });
 }
 

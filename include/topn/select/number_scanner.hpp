@@ -76,9 +76,14 @@ class number_scanner {
     const auto clears = [&](std::uint64_t rank) {
       return lowest.inclusive ? rank >= lowest.at.rank : rank > lowest.at.rank;
     };
-    // Rising input that repeats a number fails at its last row.
-    return count * sizeof(T) < streamed_bytes && !clears(at(from + count - 1).rank) &&
-           !clears(find_extremes<T, Best>({numbers_.at(from)}, count)[0].rank);
+    // Rising input that repeats a number fails at its last row, and most that is not sorted, early.
+    if (count * sizeof(T) >= streamed_bytes || clears(at(from + count - 1).rank)) return false;
+    constexpr std::size_t early = 256;
+    for (std::size_t part = count > 8 * early ? early : count; count != 0; part = count -= part) {
+      if (clears(find_extremes<T, Best>({numbers_.at(from)}, part)[0].rank)) return false;
+      from += part;
+    }
+    return true;
   }
 
   [[nodiscard]] candidate at(std::size_t i) const noexcept {

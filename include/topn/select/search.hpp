@@ -72,18 +72,21 @@ bool settle(const Scanner& rows, shortlist& list, limit keep) {
 inline constexpr std::size_t spare_ties = 6;
 
 /// Fewer rows are sorted in less time than it takes to see whether they need it.
-inline constexpr std::size_t min_probed_rows = 64;
+inline constexpr std::size_t min_probed_rows = 32;
+
+inline constexpr std::size_t endless = SIZE_MAX;
 
 enum class outcome : std::uint8_t { listed, gave_up };
 
 /// Lists the rows that clear `lowest`, less some that others rule out, and may raise that bar. Of
 /// rows that tie, the earlier is listed first. The list may hold the first few rows already.
 ///
-/// If the list fills up, the bar was a poor one, and the pass is given up if `may_give_up`.
+/// If the list fills up or reaches `patience`, the bar was a poor one, and the pass is given up
+/// unless that is `endless`.
 template <class Scanner>
-outcome list_above(Scanner& rows, shortlist& list, limit keep, bar& lowest, bool may_give_up) {
+outcome list_above(Scanner& rows, shortlist& list, limit keep, bar& lowest, std::size_t patience) {
   const std::size_t size = rows.size();
-  std::size_t capacity = room_for(rows, keep.k);
+  std::size_t capacity = (std::min)(room_for(rows, keep.k), patience);
   for (std::size_t next = list.size();;) {
     list.reserve(capacity);
     // Once k rows have cleared the bar, later rows that only tie with it are too late.
@@ -96,7 +99,7 @@ outcome list_above(Scanner& rows, shortlist& list, limit keep, bar& lowest, bool
       lowest.inclusive = false;
       continue;
     }
-    if (may_give_up) return outcome::gave_up;
+    if (patience != endless) return outcome::gave_up;
     if (settle(rows, list, keep)) lowest = {list[list.size() - 1], keep.keeps_ties()};
     capacity = (std::min)(size, (std::max)(capacity, 2 * list.size()));
   }
@@ -155,6 +158,7 @@ TOPN_INLINE sorted_end list_sorted_end(const Scanner& rows, shortlist& list, std
 template <class Scanner>
 TOPN_NOINLINE bool search(Scanner& rows, shortlist& list, limit keep, bar& known) {
   bool is_addition = !known.is_open();
+  std::size_t patience = room_for(rows, keep.k);
   list.resize(0);
   if constexpr (!Scanner::may_lack_keys) {
     const auto [sorted, has_ties] =
@@ -169,16 +173,18 @@ TOPN_NOINLINE bool search(Scanner& rows, shortlist& list, limit keep, bar& known
       if (is_rising) list.resize(0);
       known = sorted;
       is_addition = false;
+      // Probes that tie, as among many zeros, say little of the rows between them.
+      if (!is_rising && !rows.beats(0, rows.size() - 1)) patience = 2 * (keep.k + spare_ties);
     }
   }
-  if (!known.is_open() && list_above(rows, list, keep, known, true) == outcome::listed) {
+  if (!known.is_open() && list_above(rows, list, keep, known, patience) == outcome::listed) {
     return !is_addition && settle(rows, list, keep);
   }
   for (int misses = 0;; ++misses) {
     bar guess = misses < 2 ? rows.estimate(list, keep.k, misses == 1) : bar{};
     const bool is_sure = guess.is_open();
     list.resize(0);
-    list_above(rows, list, keep, guess, false);
+    list_above(rows, list, keep, guess, endless);
     const bool full = settle(rows, list, keep);
     if (full || is_sure) return full;
   }
