@@ -167,6 +167,25 @@ TEST_CASE("narrow integers do not wrap") {
   }
 }
 
+TEST_CASE("a mean of integers is the nearest double, in any rounding mode") {
+  rng random(5);
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST}) {
+    for (int trial = 0; trial < 300; ++trial) {
+      std::vector<std::int64_t> rows(1 + random.below(std::size_t{1} << random.below(14)));
+      const auto near_a_power = (std::ssize(rows) << random.below(45)) - 1 + trial % 3;
+      rows[0] = trial % 2 == 0 ? near_a_power
+                               : static_cast<std::int64_t>(random.bits()) >> random.below(64);
+      big_sum exact;
+      exact.add(rows[0]);
+      const std::optional expected = exact.over(rows.size());
+      std::fesetround(mode);
+      const std::optional found = aggregate(rows, mean());
+      std::fesetround(FE_TONEAREST);
+      CHECK(same(found, expected));
+    }
+  }
+}
+
 TEST_CASE("only an integer total that does not fit overflows, and a mean never does") {
   rng random(3);
   std::vector<std::int64_t> rows(700);

@@ -86,6 +86,15 @@ TEST_CASE("fold skips empty optionals") {
   CHECK(aggregate(rows, fold(1L, std::multiplies{})) == 15);
 }
 
+TEST_CASE("a filtered sum of integers leaves out the others, however large") {
+  using row = std::tuple<bool, std::uint64_t, std::int8_t>;
+  const std::vector<row> rows{{true, 5, -128}, {false, UINT64_MAX, -1}, {true, 1ULL << 63, 3}};
+  check_law(rows,
+            all(where(element<0>, sum(element<0>)), where(element<0>, sum(element<1>)),
+                where(element<0>, sum(element<2>))),
+            std::tuple(std::uint64_t{2}, (std::uint64_t{1} << 63) + 5, std::int64_t{-125}));
+}
+
 TEST_CASE("find and size reach through where and transform") {
   const auto fee = [](const order& row) { return row.fee; };
   auto acc = make_accumulator<order>(where(fee, transform(fee, group_by({}, count()))));

@@ -21,6 +21,16 @@ struct sum_t : detail::totalling<Value> {
 
   void add_batch(auto& total, const batch auto& rows) const { total.add_batch(rows, value); }
 
+  /// An integer that is left out adds as zero, which costs less than leaving it out.
+  template <batch Rows, class Row = detail::batch_row_t<Rows>>
+    requires std::integral<detail::key_t<Value, Row>> && detail::is_inert_key<Value, Row>
+  void add_batch_if(auto& total, const Rows& rows, const auto& passes) const {
+    using Number = detail::key_t<Value, Row>;
+    total.add_batch(rows, [own = value, passes](const auto& row) TOPN_INLINE_LAMBDA {
+      return static_cast<Number>(detail::project(own, row) & (0 - Number{passes(row)}));
+    });
+  }
+
   template <class Row>
     requires detail::ieee_float<typename detail::total_t<Value, Row>::number>
   TOPN_ENTRY [[nodiscard]] static auto column() {

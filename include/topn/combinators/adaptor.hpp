@@ -141,8 +141,13 @@ class adaptor {
              (Step::drops_rows ||
               has_add_batch<Agg, State, std::span<const inner_row<batch_row_t<Rows>>>>)
   void add_batch(State& state, const Rows& rows) const {
-    step_.many(nullptr, rows,
-               [&](std::nullptr_t, const auto& output) { detail::add_batch(agg_, state, output); });
+    if constexpr (requires { agg_.add_batch_if(state, rows, step_.test()); }) {
+      agg_.add_batch_if(state, rows, step_.test());
+    } else {
+      step_.many(nullptr, rows, [&](std::nullptr_t, const auto& output) {
+        detail::add_batch(agg_, state, output);
+      });
+    }
   }
 
   template <class State>

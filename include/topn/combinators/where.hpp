@@ -20,6 +20,12 @@ struct filter_step {
     if (project(pred, row)) next(std::forward<Given>(row));
   }
 
+  /// `pred` as a function that gives a bool.
+  [[nodiscard]] auto test() const {
+    return [this](const auto& row)
+               TOPN_INLINE_LAMBDA { return static_cast<bool>(project(pred, row)); };
+  }
+
   /// Writes every row's entry and counts only those that pass, so that no branch depends on
   /// `pred`. Numbers are copied, which keeps them on the vector path.
   template <class Ids, class Rows>

@@ -3,6 +3,7 @@
 // The aggregation concept, and a plain default for each optional member:
 //
 //   add_batch(state, rows)     many rows at once (batch.hpp)
+//   add_batch_if(state, rows, passes)       those of them for which `passes(row)`
 //   clear(state)               empty again, keeping its memory
 //   column<Row>()              the states of many groups, in a layout of its own (column.hpp)
 //   queue<Row>()               the rows of a window, kept in a way of its own (queue.hpp)

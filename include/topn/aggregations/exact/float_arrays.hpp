@@ -37,17 +37,17 @@ class float_array_adder {
   static constexpr std::size_t max_lanes = 8;     // The most values in a vector.
   static constexpr std::size_t bin_count = 4096;  // One for each sign and exponent.
   static constexpr std::size_t singles_before_bins = block_rows;
-  /// After two blocks in a row were too widely spread for vectors, this many are not tried.
-  static constexpr int blocks_to_skip = 32;
+  /// After this many blocks in a row were too widely spread for vectors, one in this many is tried.
+  static constexpr std::size_t patience = 8;
 
   template <class T>
   bool try_vectors(const T* values, std::size_t count) {
-    if (failures_ >= 2 && ++failures_ % blocks_to_skip != 0) return false;
+    if (failures_ >= patience && ++failures_ % patience != 0) return false;
     const auto block = dispatch([=]<class Isa>(Isa) TOPN_KERNEL -> std::optional<block_total> {
       if constexpr (Isa::vector_bytes != 0) return sum_of_block<Isa>(values, count);
       return std::nullopt;
     });
-    failures_ = block ? 0 : failures_ + 1;
+    failures_ = block ? 0 : (std::min)(failures_ + 1, patience);
     if (block) sum_.merge(float_sum(block->total, block->place));
     return block.has_value();
   }

@@ -41,6 +41,10 @@ struct integer_sum {
 
   /// The total over `count`, rounded once.
   [[nodiscard]] double rounded(std::uint64_t count) const noexcept {
+    const auto narrow = static_cast<std::int64_t>(total.low);
+    if (total == uint128::from_signed(narrow)) {
+      if (const std::optional<double> quick = checked_quotient(narrow, count)) return *quick;
+    }
     return nearest_double(quotient(scaled::from_signed(total), count));
   }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-// The one rounding of an exact total. It uses integers only, so that neither the rounding mode nor
+// The one rounding of an exact total. Integers decide it, so that neither the rounding mode nor
 // -ffast-math can change it.
 
 #include <topn/core/number.hpp>
 #include <topn/core/uint128.hpp>
 
 #include <algorithm>
+#include <optional>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -58,6 +59,26 @@ TOPN_INLINE constexpr scaled quotient(scaled value, std::uint64_t count) noexcep
   // The remainder is below 2^64, so the low words tell whether it is zero.
   const bool remainder = whole.low * count != value.magnitude.low;
   return {whole, value.place, value.negative, value.inexact || remainder};
+}
+
+/// The processor's `total / count`, if its remainder proves it to be the nearest double. That is
+/// faster than a division in integers.
+TOPN_INLINE std::optional<double> checked_quotient(std::int64_t total,
+                                                   std::uint64_t count) noexcept {
+  // So few bits that neither a conversion nor the remainder can wrap or round.
+  constexpr std::int64_t limit = std::int64_t{1} << (fraction_bits - 1);
+  if (total <= -limit || total >= limit || count >= limit) return std::nullopt;
+  const double guess =
+      static_cast<double>(total) / static_cast<double>(static_cast<std::int64_t>(count));
+  const auto bits = std::bit_cast<std::uint64_t>(guess);
+  const int shift = place_of_one - exponent_of(bits);
+  const auto magnitude = static_cast<std::uint64_t>(total < 0 ? -total : total);
+  const std::uint64_t digits = (bits & fraction_mask) | (fraction_mask + 1);
+  const std::uint64_t remainder = (shift < 64 ? magnitude << shift : 0) - digits * count;
+  // Below a power of two, the doubles are twice as dense.
+  const std::uint64_t below = (bits & fraction_mask) == 0 ? 0 : (count - 1) / 2;
+  if (total == 0 || remainder + below > below + (count - 1) / 2) return std::nullopt;
+  return guess;
 }
 
 /// The nearest double, ties to even. Zero is +0.0.

@@ -41,9 +41,9 @@ class integer_total_queue {
   }
 
   [[nodiscard]] TOPN_INLINE auto result(const auto& agg) const {
-    State kept = last_;
-    exact_of(kept).total = exact_of(kept).total + -exact_of(first_).total;
-    if constexpr (counted_total<State>) kept.count -= first_.count;
+    State kept{};  // A copy of `last_`, which was just written in pieces, would stall.
+    exact_of(kept).total = exact_of(last_).total + -exact_of(first_).total;
+    if constexpr (counted_total<State>) kept.count = last_.count - first_.count;
     return agg.result(kept);
   }
 
