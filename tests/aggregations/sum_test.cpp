@@ -46,7 +46,8 @@ void check_integers(std::size_t n) {
 
 TEST_CASE("sums and means of doubles are exact across the whole exponent range") {
   rng random(1);
-  for (const std::size_t spread : {1U, 20U, 50U, 51U, 53U, 54U, 70U, 130U, 2047U}) {
+  for (const std::size_t spread :
+       {1U, 20U, 50U, 51U, 53U, 54U, 70U, 101U, 102U, 104U, 130U, 2047U}) {
     for (const std::size_t n : {1U, 2U, 3U, 9U, 70U, 600U, 3000U}) {
       for (const std::size_t lowest :
            {std::size_t{0}, random.below(2048 - spread), 2047 - spread}) {
@@ -78,8 +79,10 @@ TEST_CASE_TEMPLATE("the last bit of the least value counts, in any rounding mode
     return random.below(2) == 0 ? std::bit_cast<T>(bits) : -std::bit_cast<T>(bits);
   };
   for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST}) {
-    for (const int top : {90, 101, 102, 103, 200, greatest - 14, greatest - 13, greatest}) {
-      for (const int gap : {0, 48, 49, 50, 77, 78, 79}) {
+    for (const int top :
+         {90, 101, 102, 103, 152, 153, 154, 200, greatest - 14, greatest - 13, greatest}) {
+      for (const int gap : {0, 48, 49, 50, 77, 78, 79, 99, 100, 101, 128, 129, 130}) {
+        if (gap >= top) continue;
         // Pairs that cancel, so that the total is the one small value.
         const T least = value(top - gap);
         std::vector<T> rows(7 + 2 * random.below(12), least);

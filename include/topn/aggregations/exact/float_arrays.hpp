@@ -48,8 +48,10 @@ class float_array_adder {
       return std::nullopt;
     });
     failures_ = block ? 0 : (std::min)(failures_ + 1, patience);
-    if (block) sum_.merge(float_sum(block->total, block->place));
-    return block.has_value();
+    if (!block) return false;
+    sum_.merge(float_sum(block->total, block->place));
+    if (!block->finest.is_zero()) sum_.merge(float_sum(block->finest, block->place - unit_bits));
+    return true;
   }
 
   /// Values of one sign and exponent add as plain integers, however far apart the others are. The
