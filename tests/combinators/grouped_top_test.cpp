@@ -54,14 +54,18 @@ TEST_CASE("each group's top, bounds and least row are those of a stable sort") {
   }
 }
 
-TEST_CASE("a group's bounds are the same whether or not its rows come in long runs") {
+TEST_CASE("a group's bounds and top are the same whether or not its rows come in long runs") {
   const auto bounds = group_by(element<0>, all(count(), minmax(element<1>), max_by(element<1>)));
+  const auto best_few = group_by(element<0>, top(7, element<1>));
   for (const double sign : {-1.0, 1.0, std::nan("")}) {
     std::vector<reading> rows = some_readings(1, false);
     for (auto& [group, value, id] : rows) {
       group = static_cast<int>(id / 50 % 9);
       if (group % 2 == 0 && value != 0) value = sign * std::abs(value);  // A zero is at one end.
     }
+    check_law(rows, best_few, plain_groups(rows, group_of, [](const auto& members) {
+                return sorted(members, 1, 7);
+              }));
     check_law(rows, bounds, plain_groups(rows, group_of, [](const std::vector<reading>& members) {
                 const reading best = sorted(members, 1, 1)[0], worst = sorted(members, -1, 1)[0];
                 return std::tuple(std::uint64_t{members.size()},

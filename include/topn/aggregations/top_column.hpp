@@ -5,6 +5,7 @@
 // their places. For a larger one they are only appended; a group is sorted and cut back to k when
 // it has run out of room, and its gate then rises.
 
+#include <topn/aggregations/top_insertion.hpp>
 #include <topn/aggregations/top_shelves.hpp>
 #include <topn/aggregations/top_state.hpp>
 #include <topn/select/best_rows.hpp>
@@ -43,6 +44,8 @@ class top_column {
   template <class Batch>
   void add_batch(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
     const held_t<Ranking> ranking = agg.ranking();
+    if (!passes_are_rare_ && come_in_runs(ids, batch.size()))
+      return add_runs(agg, cells, ids, batch);
     // Without a lead, every row passes its gate. A few groups' rows are at hand to judge it.
     const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> &&
                            rows_.size() + shelves_.size() <= cached_groups;
@@ -150,6 +153,19 @@ class top_column {
     return is_present(key) && lead_of<Ranking>(key).passes(entry);
   }
 
+  /// A gate rises within a run, so a filter ahead of it would pass rows for nothing.
+  template <class Batch>
+  void add_runs(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
+    const held_t<Ranking> ranking = agg.ranking();
+    std::size_t count = 0;
+    unrolled(batch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      if (!passes(ranking, cells(ids[i]), batch[i])) return;
+      admit_apart(agg, cells(ids[i]), ids[i], batch[i]);
+      ++count;
+    });
+    passes_are_rare_ = count * rare_pass_ratio < batch.size();
+  }
+
   template <class Given>
   TOPN_NOINLINE void admit_apart(const Agg& agg, gate& entry, group_id id, Given&& row) {
     admit(agg, entry, id, std::forward<Given>(row));
@@ -203,9 +219,7 @@ class top_column {
       row = std::move(kept.back());
     }
     Kept* const rows = std::addressof(kept[0]);
-    sift_in(rows, size - 1, row, [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      return row_before<Row>(ranking, row, rows[i]);
-    });
+    put_in_place<Row>(ranking, rows, rows, size - 1, row);
     if (size == k) entry = gate_for<Row>(ranking, rows[k - 1], false);
   }
 

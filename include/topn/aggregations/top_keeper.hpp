@@ -2,6 +2,7 @@
 
 // What `top` and `bottom` do to their state.
 
+#include <topn/aggregations/top_insertion.hpp>
 #include <topn/aggregations/top_state.hpp>
 #include <topn/select/best_rows.hpp>
 
@@ -236,28 +237,14 @@ class top_keeper {
     }
   }
 
-  /// Puts `row` among sorted rows, whose last place is free.
-  TOPN_INLINE void put_in_place(auto& rows, Kept& row) const {
-    const auto view = batch_of(rows);
-    if constexpr (ieee_float<Kept>) {
-      // On rising input each row is the best so far, and floats cost less to move than to rank.
-      if (rows.size() > 1 && before(row, view[0])) {
-        for (Kept& place : rows) std::swap(row, place);
-        return;
-      }
-    }
-    sift_in(rows, rows.size() - 1, row,
-            [&](std::size_t i) TOPN_INLINE_LAMBDA { return before(row, view[i]); });
-  }
-
   TOPN_INLINE void insert(State& state, Kept row) const {
     auto& rows = state.rows;
     if (!state.full || keeps_ties) {
       rows.push_back(std::move(row));
       row = std::move(rows.back());
     }
-    put_in_place(rows, row);
     const auto view = batch_of(rows);
+    put_in_place<Row>(ranking_, rows, view, rows.size() - 1, row);
     const cut kept =
         cut_sorted(rows, rows.size(), {k_, keeps_ties ? Ties : ties::earliest},
                    [&](std::size_t i, std::size_t j) { return !before(view[i], view[j]); });

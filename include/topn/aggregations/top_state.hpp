@@ -15,14 +15,6 @@ inline constexpr std::size_t insertion_limit = 16;
 /// With a fixed k, at most this many rows are sorted at once, which takes 68 KiB of stack.
 inline constexpr std::size_t max_fixed_pending = 1024;
 
-/// Puts `row` among sorted rows that are followed by a free place, `hole`. `beats(i)` says whether
-/// it goes before the i-th.
-template <class Row>
-TOPN_INLINE void sift_in(auto& rows, std::size_t hole, Row& row, const auto& beats) {
-  for (; hole != 0 && beats(hole - 1); --hole) rows[hole] = std::move(rows[hole - 1]);
-  rows[hole] = std::move(row);
-}
-
 /// The best rows so far, sorted, followed by the rows that came since and may beat them, in their
 /// order of arrival. `K` is k, if that is fixed.
 template <class Row, std::size_t K = std::dynamic_extent>

@@ -47,18 +47,23 @@ TOPN_INLINE void pipeline(Count count, const Fetch& fetch, const Use& use) {
   }
 }
 
-/// Calls `f(cells(ids[i]), ids[i], i)` for each `i` below `count`. In a run of one id each call
-/// would wait for the last one's store, so where runs are long, a copy of the cell stays in
-/// registers.
-template <class Cells, class F>
-TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t count, const F& f) {
+/// Whether a few probes find the ids in long runs.
+TOPN_INLINE bool come_in_runs(const group_id* ids, std::size_t count) noexcept {
   constexpr std::size_t long_run = 8, samples = 4;
   std::size_t in_runs = 0;
   for (std::size_t s = 0; count >= samples * 2 * long_run && s < samples; ++s) {
     const group_id* const run = ids + count / samples * s;
     in_runs += run[0] == run[long_run / 2] && run[0] == run[long_run];
   }
-  if (in_runs < samples - 1) {
+  return in_runs >= samples - 1;
+}
+
+/// Calls `f(cells(ids[i]), ids[i], i)` for each `i` below `count`. In a run of one id each call
+/// would wait for the last one's store, so where runs are long, a copy of the cell stays in
+/// registers.
+template <class Cells, class F>
+TOPN_INLINE void for_each_cell(Cells cells, const group_id* ids, std::size_t count, const F& f) {
+  if (!come_in_runs(ids, count)) {
     return unrolled(count, [&](std::size_t i) TOPN_INLINE_LAMBDA { f(cells(ids[i]), ids[i], i); });
   }
   std::size_t i = 0;
