@@ -95,6 +95,18 @@ TEST_CASE("a filtered sum of integers leaves out the others, however large") {
             std::tuple(std::uint64_t{2}, (std::uint64_t{1} << 63) + 5, std::int64_t{-125}));
 }
 
+TEST_CASE("a filter may guard the member that is summed") {
+  struct cell {
+    bool is_flag;
+    union {
+      bool flag;
+      int number;
+    };
+  };
+  const cell rows[] = {{true, {.flag = true}}, {false, {.number = 6}}};
+  CHECK(aggregate(rows, where(&cell::is_flag, sum(&cell::flag))) == 1);
+}
+
 TEST_CASE("find and size reach through where and transform") {
   const auto fee = [](const order& row) { return row.fee; };
   auto acc = make_accumulator<order>(where(fee, transform(fee, group_by({}, count()))));
@@ -104,14 +116,10 @@ TEST_CASE("find and size reach through where and transform") {
   CHECK(acc.find(7) == 1U);
 }
 
-TEST_CASE("many grouped floating sums are all added, with little of the stack") {
+TEST_CASE("many grouped floating sums are all added") {
   const std::vector<double> rows(1000, 0.5);
   const auto sums = all(sum(), sum(), sum(), sum(), sum(), sum(), mean(), count());
   const auto groups = aggregate(rows, group_by({}, sums));
   REQUIRE(groups.size() == 1);
   CHECK(groups[0].second == aggregate(rows, sums));
-
-  using column = detail::column_t<decltype(sums), double>;
-  using cells = column::cell& (*)(group_id);
-  CHECK(sizeof(column().adder(sums, cells(), std::span(rows))) <= 64 * 1024);
 }

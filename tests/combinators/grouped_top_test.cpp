@@ -167,3 +167,22 @@ TEST_CASE("a long batch of costly rows gives the same groups, and copies only th
     }
   }
 }
+
+TEST_CASE("a long batch may have keys that point into their projection, and rows with no address") {
+  struct player {
+    std::size_t team;
+    int score;
+    std::string name;
+    void operator&() const = delete;
+  };
+  const std::vector<player> rows(detail::min_drafted_rows, {1, 7, "oak"});
+  const auto team_of = [teams = std::vector{10, 11}](const player& row) {
+    return &teams[row.team];
+  };
+  auto acc = make_accumulator<player>(group_by(team_of, top(2, &player::score)));
+  acc.add_range(rows);
+  acc.add(rows[0]);
+  REQUIRE(acc.size() == 1);
+  CHECK(*acc.result()[0].first == 11);
+  CHECK(aggregate(rows, group_by(&player::team, top(2, &player::score)))[0].second.size() == 2);
+}

@@ -21,9 +21,11 @@ struct sum_t : detail::totalling<Value> {
 
   void add_batch(auto& total, const batch auto& rows) const { total.add_batch(rows, value); }
 
-  /// An integer that is left out adds as zero, which costs less than leaving it out.
+  /// An integer that is left out adds as zero, which costs less than leaving it out. It may be
+  /// unset, and so must be of a type for which any bits will do.
   template <batch Rows, class Row = detail::batch_row_t<Rows>>
-    requires std::integral<detail::key_t<Value, Row>> && detail::is_inert_key<Value, Row>
+    requires std::integral<detail::key_t<Value, Row>> &&
+             (!std::same_as<detail::key_t<Value, Row>, bool>) && detail::is_inert_key<Value, Row>
   void add_batch_if(auto& total, const Rows& rows, const auto& passes) const {
     using Number = detail::key_t<Value, Row>;
     total.add_batch(rows, [own = value, passes](const auto& row) TOPN_INLINE_LAMBDA {

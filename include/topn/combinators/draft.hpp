@@ -8,12 +8,14 @@
 //   finish(result)     the state for the rows, from what that gives
 //   expect(result), expect_owned(result)    an early and a late hint that it will be finished
 
+#include <topn/combinators/grouped_state.hpp>
 #include <topn/combinators/transform.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
-template <class Agg, class Row, class Rows>
-concept has_draft = requires(const Agg& agg, const Rows& rows) {
+/// The first pass has a copy of the `Key` projection, into which no key may point.
+template <class Key, class Agg, class Row, class Rows>
+concept has_draft = !holds_data<Key> && requires(const Agg& agg, const Rows& rows) {
   agg.template draft<Row>();
   { rows[0] } -> std::same_as<const Row&>;
 };

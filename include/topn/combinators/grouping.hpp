@@ -37,10 +37,11 @@ class grouping {
   template <class State, batch Rows>
   void add_batch(State& state, const Rows& rows) const {
     // Groups that have rows already turn most new ones away, which a draft would not.
-    if constexpr (has_draft<Agg, typename State::row_type, Rows>) {
+    if constexpr (has_draft<Key, Agg, typename State::row_type, Rows>) {
       if (state.size() == 0 && rows.size() >= min_drafted_rows) {
         const auto first_pass = drafted<typename State::row_type>();
         auto drafts = first_pass.template start<typename State::row_type>();
+        drafts.table = std::move(state.table);  // It may have memory from before a `clear`.
         first_pass.add_batch(drafts, rows);
         return finish_drafts(state, agg_, std::move(drafts));
       }

@@ -73,7 +73,7 @@ class threaded_grouping : public grouping<Key, Agg> {
     if (!rows_suit_shards<Row>(*this, rows, threads)) {
       return result_of_slices<Row>(self(), rows, threads);
     }
-    if constexpr (has_draft<Agg, Row, Rows>) {
+    if constexpr (has_draft<Key, Agg, Row, Rows>) {
       auto drafts = shards_of_rows<Row>(this->template drafted<Row>(), rows, threads);
       return result_of_shards(build_shards<Row>(*this, threads, [&](auto& own, std::size_t index) {
         own.origins = std::move(drafts[index].origins);

@@ -6,6 +6,7 @@
 //   add_batch_if(state, rows, passes)       those of them for which `passes(row)`
 //   clear(state)               empty again, keeping its memory
 //   column<Row>()              the states of many groups, in a layout of its own (column.hpp)
+//   draft<Row>()               a first pass over stand-ins for grouped rows (draft.hpp)
 //   queue<Row>()               the rows of a window, kept in a way of its own (queue.hpp)
 //   describe<Row>(shape)       its kind and parameters (shape.hpp)
 //   save(out, state), load<Row>(in)         its state as bytes (storage.hpp)

@@ -28,8 +28,8 @@ inline constexpr std::uint32_t prefetch_rows = 40;
 /// Asks for both ends of an array element that may straddle two cache lines.
 template <class T>
 TOPN_INLINE void prefetch_object(const T& object) noexcept {
-  prefetch(&object);
-  if constexpr (64 % sizeof(T) != 0) prefetch_ahead(&object, sizeof(T) - 1);
+  prefetch(std::addressof(object));
+  if constexpr (64 % sizeof(T) != 0) prefetch_ahead(std::addressof(object), sizeof(T) - 1);
 }
 
 /// Asks for the cache lines that hold some bytes.
@@ -108,7 +108,8 @@ struct state_column {
   }
 
   /// For at most `block_rows`, a function of `(cell, id, i)` that adds `rows[i]` to that group.
-  /// Those of several columns can share one loop. `cells(id)` is any group's cell.
+  /// Those of several columns can share one loop. `cells(id)` is any group's cell for now: groups
+  /// may be added while the function is in use.
   template <class Rows>
   TOPN_INLINE static state_adder<Agg, Rows> adder(const Agg& agg, auto /*cells*/,
                                                   const Rows& rows) {

@@ -52,7 +52,7 @@ class float_column {
     if (!total || total->bottom() < place_ || total->top() > place_ + max_term_width) {
       return rest_of(id).merge(later.exact);
     }
-    own = with_term(own, id, total->signed_at(place_));
+    add_term(own, id, total->signed_at(place_));
   }
 
   [[nodiscard]] TOPN_INLINE Total state(const auto& /*agg*/, const cell& own, group_id id) const {
@@ -90,25 +90,26 @@ class float_column {
   TOPN_INLINE void add_bits(term_maker term, cell& own, group_id id, std::uint64_t bits) {
     if (!term.fits(bits)) [[unlikely]] {
       own = with_misfit(own, id, bits);
-    } else if (add_in_place(own, term(bits))) [[unlikely]] {
-      own = spilled(own, id);
+    } else {
+      add_term(own, id, term(bits));
     }
   }
 
-  TOPN_INLINE cell with_term(cell own, group_id id, uint128 term) {
-    own = own + term;
-    if (own.is_negative()) [[unlikely]] {
-      return spilled(own, id);
+  TOPN_INLINE void add_term(cell& own, group_id id, uint128 term) {
+    if (add_in_place(own, term)) [[unlikely]] {
+      own = spilled(own, id);
     }
-    return own;
   }
 
   TOPN_NOINLINE cell with_misfit(cell own, group_id id, std::uint64_t bits) {
     if (is_either_zero(bits)) return own;
     if (place_ == no_place) offer_place(bits);
-    if (const term_maker term(place_); term.fits(bits)) return with_term(own, id, term(bits));
-    misfits_ += exponent_of(bits) != special_exponent;
-    rest_of(id).add_bits(bits);
+    if (const term_maker term(place_); term.fits(bits)) {
+      add_term(own, id, term(bits));
+    } else {
+      misfits_ += exponent_of(bits) != special_exponent;
+      rest_of(id).add_bits(bits);
+    }
     return own;
   }
 

@@ -155,7 +155,7 @@ class float_sum {
   static constexpr std::uint8_t rising = 1, falling = 2;  // A NaN counts as both infinities.
   static constexpr int max_width = 125;
   /// How far below its top bit a total puts its lowest place. Later values may then be 2^43 times
-  /// smaller or 2^20 times larger than the first without leaving the fast path.
+  /// smaller or 2^19 times larger than the first without leaving the fast path.
   static constexpr int usual_width = 96;
   /// Room for the greatest double, added far more than 2^64 times.
   static constexpr std::uint64_t max_words = 40;
