@@ -211,3 +211,18 @@ TEST_CASE("frequent runs inside group_by, on floating weights that may be missin
     CHECK_THROWS_AS(acc.fresh().add({1, 1, bad}), topn::error);
   }
 }
+
+TEST_CASE("keys that were once heavy are not evicted while light ones can go instead") {
+  std::vector<int> rows;
+  for (int key = 0; key < 150; ++key) rows.insert(rows.end(), 300, key);
+  for (int key = 1000; key < 3000; ++key) rows.push_back(key);
+  const auto hitters = topn::aggregate(rows, topn::frequent(100));
+  REQUIRE(hitters.size() == 100);
+  CHECK(hitters.back().lower == 300);
+
+  // A newcomer's bounds are as far apart as the floor has risen.
+  rows.insert(rows.end(), 400, -1);
+  const auto newcomer = topn::aggregate(rows, topn::frequent(100))[0];
+  CHECK(newcomer.key == -1);
+  CHECK(newcomer.upper - newcomer.lower < 100);
+}

@@ -159,6 +159,9 @@ class frequent_summary {
   static constexpr std::size_t min_spare_counters = 64;
   /// Keeping more spare counters through a purge would make purges too frequent.
   static constexpr std::size_t spares_per_survivor = 4;
+  /// A purge that would raise the floor this many times as far as need be frees fewer counters.
+  static constexpr Weight deep_cut = 4;
+  static constexpr std::size_t spares_per_victim = 8;
   /// About one in twenty rows of a long tail then reaches the table.
   static constexpr std::size_t filter_bytes_per_counter = 16;
   /// Ids and slots have 31 bits.
@@ -215,12 +218,20 @@ class frequent_summary {
     return *at;
   }
 
-  /// Raises the floor, and drops the counters that are no longer above it. A few more than
-  /// `capacity` stay, so that the listed keys are not those that come and go.
+  /// A few more than `capacity` counters stay, so that the listed keys are not those that come and
+  /// go. Where that would cut deep, as among keys that were once heavy, many more stay.
+  [[nodiscard]] Weight rise_for(std::span<const Weight> excesses) const {
+    const std::size_t spares = limit_ - capacity_;
+    const Weight usual = excess_at_rank(excesses, capacity_ + spares / spares_per_survivor);
+    if (is_whole && usual < deep_cut) return usual;
+    const Weight least = excess_at_rank(excesses, limit_ - spares / spares_per_victim);
+    return least < usual / deep_cut ? least : usual;
+  }
+
+  /// Raises the floor, and drops the counters that are no longer above it.
   TOPN_NOINLINE void purge() {
     const std::vector<Weight> excess = excesses();
-    const Weight rise =
-        excess_at_rank(excess, capacity_ + (limit_ - capacity_) / spares_per_survivor);
+    const Weight rise = rise_for(excess);
     floor_ += rise;
     raise_filter(rise, excess);
     std::vector<group_id> kept(size());
