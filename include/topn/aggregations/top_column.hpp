@@ -44,8 +44,9 @@ class top_column {
   template <class Batch>
   void add_batch(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
     const held_t<Ranking> ranking = agg.ranking();
-    if (!passes_are_rare_ && come_in_runs(ids, batch.size()))
+    if (!passes_are_rare_ && come_in_runs(ids, batch.size())) {
       return add_runs(agg, cells, ids, batch);
+    }
     // Without a lead, every row passes its gate. A few groups' rows are at hand to judge it.
     const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> &&
                            rows_.size() + shelves_.size() <= cached_groups;

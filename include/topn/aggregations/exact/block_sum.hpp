@@ -65,8 +65,9 @@ TOPN_INLINE std::optional<block_units> units_for(const T* values, std::size_t co
   };
   if (are_whole_at(place)) return block_units{place, false};
   if (place - unit_bits > fraction_bits && are_whole_at(place - unit_bits) &&
-      rounds_to_nearest<Isa>())
+      rounds_to_nearest<Isa>()) {
     return block_units{place, true};
+  }
   return std::nullopt;
 }
 
