@@ -142,8 +142,9 @@ TOPN_INLINE std::size_t filter(number_array<Bits> numbers, std::size_t from, std
   return dispatch([=, &found]<class Isa>(Isa) TOPN_KERNEL {
     if constexpr (!vec<Bits, Isa>::is_scalar) {
       if (size >= 64) return filter_blocks<Isa>(numbers, from, size, entry, wanted, found);
-      if (size >= vec<Bits, Isa>::lanes)
+      if (size >= vec<Bits, Isa>::lanes) {
         return filter_short<Isa>(numbers, from, size, entry, found);
+      }
     }
     const std::size_t end = (std::min)(size, from + 64 * window_blocks);
     std::size_t next = from, count = 0;
