@@ -79,11 +79,7 @@ class float_total_queue {
     if ((rising_ | falling_) == 0) [[likely]] {
       return agg.result(state_);
     }
-    State special{};
-    if constexpr (counted_total<State>) special.count = state_.count;
-    if (rising_ != 0) exact_of(special).add_bits(infinity);
-    if (falling_ != 0) exact_of(special).add_bits(infinity | sign);
-    return agg.result(special);
+    return result_of_infinities(agg);
   }
 
  private:
@@ -103,6 +99,14 @@ class float_total_queue {
     }
     if (bits != infinity) falling_ += step;
     if (bits != (infinity | sign)) rising_ += step;
+  }
+
+  [[nodiscard]] TOPN_NOINLINE auto result_of_infinities(const auto& agg) const {
+    State special{};
+    if constexpr (counted_total<State>) special.count = state_.count;
+    if (rising_ != 0) exact_of(special).add_bits(infinity);
+    if (falling_ != 0) exact_of(special).add_bits(infinity | sign);
+    return agg.result(special);
   }
 
   TOPN_NOINLINE void recount() {
