@@ -154,14 +154,14 @@ class block_table : public key_table<Key, Cell> {
     row_block<probe, lookup_rows> probes;
     group_id ids[lookup_rows + entry_lag];
     guess_ahead(count, probe_at, probes, ids);
-    const entry* const far =
+    const entry* const distant =
         this->size() * sizeof(entry) > cached_bytes ? this->entries_.data() : nullptr;
-    if (far != nullptr) {
+    if (distant != nullptr) {
       std::fill_n(ids + count, entry_lag, 0);
-      for (const group_id id : std::span(ids, entry_lag)) prefetch_object(far[id]);
+      for (const group_id id : std::span(ids, entry_lag)) prefetch_object(distant[id]);
     }
     const probe* const keys = probes.first(count).data();
-    visit_guessed(count, prepared<ProbeAt>{keys, probe_at}, guessed{ids, far}, visit, wrong);
+    visit_guessed(count, prepared<ProbeAt>{keys, probe_at}, guessed{ids, distant}, visit, wrong);
     if (count < run_sample || !this->shortcut_.empty()) return;
     std::size_t runs = 1;
     for (std::size_t i = 1; i < run_sample; ++i) runs += !form::same(keys[i], keys[i - 1]);
