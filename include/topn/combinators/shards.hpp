@@ -150,25 +150,32 @@ bool sample_suits_shards(const Words& words, std::size_t rows, std::size_t max_r
 template <class Row, class Grouping, class Rows>
 bool rows_suit_shards(const Grouping& grouping, const Rows& rows, std::size_t threads) {
   if (threads > max_scanning_threads) return false;
-  // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
-  large_vector<std::uint64_t> words((std::min)(
-      rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2));
   const auto state = grouping.template start<Row>();
   const auto word_at = [&](std::size_t i) {
     return state.table.word(state.table.prepare(project(grouping.key(), rows[i])),
                             state.table.seed());
   };
+  large_vector<std::uint64_t> words;
   std::size_t in_runs = 0;
-  for (std::size_t draw = 0; draw < words.size(); ++draw) {
-    const std::uint64_t random = fold_multiply((draw + 1) * golden_multiplier, root3_multiplier);
-    const auto at = static_cast<std::size_t>(multiply(random, rows.size()).high);
-    words[draw] = word_at(at);
-    in_runs += at != 0 && words[draw] == word_at(at - 1);
-  }
-  // Runs are cheap to add, and keep most groups within one slice.
-  if (2 * in_runs > words.size()) return false;
-  return sample_suits_shards(words, rows.size(), state.column.start_cost(grouping.inner()),
-                             threads);
+  const auto suits = [&](std::size_t draws, std::size_t max_rows_per_group) {
+    std::size_t draw = words.size();
+    for (words.resize(draws); draw < draws; ++draw) {
+      const std::uint64_t random = fold_multiply((draw + 1) * golden_multiplier, root3_multiplier);
+      const auto at = static_cast<std::size_t>(multiply(random, rows.size()).high);
+      words[draw] = word_at(at);
+      in_runs += at != 0 && words[draw] == word_at(at - 1);
+    }
+    // Runs are cheap to add, and keep most groups within one slice.
+    return 2 * in_runs <= draws &&
+           sample_suits_shards(words, rows.size(), max_rows_per_group, threads);
+  };
+  // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
+  const std::size_t draws = (std::min)(
+      rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2);
+  const std::size_t cost = state.column.start_cost(grouping.inner());
+  // The other threads wait for this, so a part of the sample first rules out what is far off.
+  constexpr std::size_t part = 8, min_draws = 512;
+  return (draws < part * min_draws || suits(draws / part, part * cost)) && suits(draws, cost);
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET
