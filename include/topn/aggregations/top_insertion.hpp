@@ -7,16 +7,8 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// Puts `row` among sorted rows that are followed by a free place, `hole`. `beats(i)` says whether
-/// it goes before the i-th.
-template <class Row>
-TOPN_INLINE void sift_in(auto& rows, std::size_t hole, Row& row, const auto& beats) {
-  for (; hole != 0 && beats(hole - 1); --hole) rows[hole] = std::move(rows[hole - 1]);
-  rows[hole] = std::move(row);
-}
-
-/// The same under a ranking of `Row`. Light rows with numbers for keys are all passed over, with no
-/// branch on the row's place. `view` shows the rows as const.
+/// Puts `row` among sorted rows that are followed by a free place, `hole`. Light rows with numbers
+/// for keys are all passed over, with no branch on the row's place. `view` shows the rows as const.
 template <class Row, class Ranking, class Kept>
 TOPN_INLINE void put_in_place(const Ranking& ranking, auto& rows, const auto& view,
                               std::size_t hole, Kept& row) {
@@ -48,8 +40,10 @@ TOPN_INLINE void put_in_place(const Ranking& ranking, auto& rows, const auto& vi
       return;
     }
   }
-  sift_in(rows, hole, row,
-          [&](std::size_t i) TOPN_INLINE_LAMBDA { return row_before<Row>(ranking, row, view[i]); });
+  for (; hole != 0 && row_before<Row>(ranking, row, view[hole - 1]); --hole) {
+    rows[hole] = std::move(rows[hole - 1]);
+  }
+  rows[hole] = std::move(row);
 }
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -20,7 +20,7 @@ concept has_draft = !holds_data<Key> && requires(const Agg& agg, const Rows& row
   { rows[0] } -> std::same_as<const Row&>;
 };
 
-/// A smaller batch is not worth a second table.
+/// A smaller batch is not worth a second pass over its groups.
 inline constexpr std::size_t min_drafted_rows = 4096;
 
 /// Stand-ins are made anew at each use, as most are only asked for their key.

@@ -45,10 +45,10 @@ class key_scanner : public keyed_rows<Row, Ranking, Rows> {
   [[nodiscard]] bool none_clears(std::size_t from, std::size_t count, const bar& lowest) const {
     if (!Lead::is_exact || count > max_marks) return false;
     const gate entry = Lead::above(lowest.at.rank, lowest.inclusive);
-    // Rising input that repeats a number fails at its last row.
     const auto passes = [&](std::size_t i) TOPN_INLINE_LAMBDA {
       return this->lead_for(this->key_at(i)).passes(entry);
     };
+    // Rising input that repeats a number fails at its last row.
     if (passes(from + count - 1)) return false;
     TOPN_UNROLL_BY_4
     for (std::size_t i = from; i < from + count; ++i) {

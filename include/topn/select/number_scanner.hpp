@@ -78,12 +78,12 @@ class number_scanner {
     };
     // Rising input that repeats a number fails at its last row, and most that is not sorted, early.
     if (count * sizeof(T) >= streamed_bytes || clears(at(from + count - 1).rank)) return false;
-    constexpr std::size_t early = 256;
-    for (std::size_t part = count > 8 * early ? early : count; count != 0; part = count -= part) {
-      if (clears(find_extremes<T, Best>({numbers_.at(from)}, part)[0].rank)) return false;
-      from += part;
-    }
-    return true;
+    const auto any_clears = [&](std::size_t first, std::size_t size) {
+      return size != 0 && clears(find_extremes<T, Best>({numbers_.at(first)}, size)[0].rank);
+    };
+    constexpr std::size_t early_rows = 256;
+    const std::size_t early = count > 8 * early_rows ? early_rows : 0;
+    return !any_clears(from, early) && !any_clears(from + early, count - early);
   }
 
   [[nodiscard]] candidate at(std::size_t i) const noexcept {
