@@ -114,6 +114,25 @@ TEST_CASE("a short array of any length, with many ties, is selected as a stable 
   }
 }
 
+TEST_CASE_TEMPLATE("numbers that differ only in their last bits are told apart", T, float, double,
+                   std::int32_t) {
+  rng random(9);
+  for (std::size_t size = 8; size <= 1100; size += 1 + random.below(size / 4)) {
+    auto values = numbers<T>(order::random, size, random);
+    // All but a few crowd about one value, in a range that those few make wide.
+    const auto centre = std::bit_cast<detail::bits_t<T>>(T{1000});
+    for (T& value : std::span(values).subspan(random.below(size / 2))) {
+      value = std::bit_cast<T>(static_cast<detail::bits_t<T>>(centre + random.below(size)));
+    }
+    values[random.below(size)] = std::numeric_limits<T>::lowest();
+    const indices sorted = reference(values, true);
+    for (const std::size_t k : {size / 5 + 1, size / 2, size + 1}) {
+      INFO("n ", size, ", k ", k);
+      CHECK(top_indices(values, k) == first(k, sorted));
+    }
+  }
+}
+
 TEST_CASE("in sorted input with runs of ties, the earlier row comes first") {
   for (const int step : {1, -1}) {
     std::vector<float> values;

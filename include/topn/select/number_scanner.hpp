@@ -4,7 +4,7 @@
 
 #include <topn/select/columns.hpp>
 #include <topn/select/extremes.hpp>
-#include <topn/select/sort.hpp>
+#include <topn/select/short_array.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -50,6 +50,10 @@ class number_scanner {
     }
     list.resize(static_cast<std::size_t>(out - list.begin()));
     return from;
+  }
+
+  bool list_at_once(shortlist& list, std::size_t k) const {
+    return list_short_array<Best>(numbers_, size_, k, list);
   }
 
   static std::size_t sort(shortlist& list, limit keep) noexcept {

@@ -18,6 +18,7 @@
 //   none_clears(from, count, bar)   true only if none of those rows clears the bar
 //   at(i), beats(i, j)              a row as a candidate, and whether it is better than another;
 //                                   not used if the scanner `may_lack_keys`
+//   list_at_once(list, k)           optional: lists the best k, sorted, or returns false
 
 #include <topn/select/limit.hpp>
 #include <topn/select/shortlist.hpp>
@@ -179,6 +180,10 @@ TOPN_NOINLINE bool search(Scanner& rows, shortlist& list, limit keep, bar& known
   }
   if (!known.is_open() && list_above(rows, list, keep, known, patience) == outcome::listed) {
     return !is_addition && settle(rows, list, keep);
+  }
+  if constexpr (requires { rows.list_at_once(list, keep.k); }) {
+    if (keep.mode == ties::earliest && rows.list_at_once(list, keep.k))
+      return rows.size() >= keep.k;
   }
   for (int misses = 0;; ++misses) {
     bar guess = misses < 2 ? rows.estimate(list, keep.k, misses == 1) : bar{};

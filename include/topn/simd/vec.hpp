@@ -76,6 +76,13 @@ struct vec {
     }
   }
 
+  /// 0, 1, 2 and so on, in lanes of at least 32 bits.
+  TOPN_INLINE static vec lane_numbers() noexcept {
+    static constexpr T numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static_assert(sizeof numbers >= sizeof(raw_type));
+    return load(numbers);
+  }
+
   TOPN_INLINE void store(void* to) const noexcept {
     const raw_type stored = raw;
     std::memcpy(to, &stored, sizeof stored);
@@ -107,11 +114,9 @@ struct vec {
   TOPN_INLINE vec operator^(const vec& b) const noexcept { return {raw_type(raw ^ b.raw)}; }
   TOPN_INLINE vec operator~() const noexcept { return {raw_type(~raw)}; }
 
-  /// Shifts by one count, or by a count for each lane. Counts must be below the lane's width.
+  /// The count must be below the lane's width.
   TOPN_INLINE vec operator<<(int count) const noexcept { return {raw_type(raw << count)}; }
   TOPN_INLINE vec operator>>(int count) const noexcept { return {raw_type(raw >> count)}; }
-  TOPN_INLINE vec operator<<(const vec& b) const noexcept { return {raw_type(raw << b.raw)}; }
-  TOPN_INLINE vec operator>>(const vec& b) const noexcept { return {raw_type(raw >> b.raw)}; }
 
   /// On AVX2, signed lanes are ordered in one instruction and unsigned lanes in up to three.
   TOPN_INLINE vec operator==(const vec& b) const noexcept { return mask_of(raw == b.raw); }
@@ -132,6 +137,18 @@ struct vec {
     return (*this & yes) | (~*this & no);
   }
 
+  /// Swaps each pair of lanes whose numbers differ in just these bits. Not for a scalar.
+  template <std::size_t Bits>
+  [[nodiscard]] TOPN_INLINE vec flipped() const noexcept {
+    return picked<Bits, 0>(*this, std::make_index_sequence<lanes>());
+  }
+
+  /// With the lanes of `other` whose numbers have this bit. Not for a scalar.
+  template <std::size_t Bit>
+  [[nodiscard]] TOPN_INLINE vec mixed(const vec& other) const noexcept {
+    return picked<0, Bit>(other, std::make_index_sequence<lanes>());
+  }
+
   /// Replaces each lane that `given` exceeds. Under -ffast-math, a scalar may let NaN in.
   TOPN_INLINE void keep_max(const vec& given) noexcept { keep<true>(given); }
 
@@ -139,6 +156,16 @@ struct vec {
   TOPN_INLINE void keep_min(const vec& given) noexcept { keep<false>(given); }
 
  private:
+  template <std::size_t Flip, std::size_t Other, std::size_t... I>
+  [[nodiscard]] TOPN_INLINE vec picked(const vec& other,
+                                       std::index_sequence<I...> /*lanes*/) const noexcept {
+#if defined(__clang__)
+    return {__builtin_shufflevector(raw, other.raw, (I ^ Flip) + (I & Other ? lanes : 0)...)};
+#else
+    return {__builtin_shuffle(raw, other.raw, raw_type{(I ^ Flip) + (I & Other ? lanes : 0)...})};
+#endif
+  }
+
   template <bool Greatest>
   TOPN_INLINE void keep(const vec& given) noexcept {
     // Copies, as a reference to a member would keep the whole object in memory.
