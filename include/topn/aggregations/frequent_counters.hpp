@@ -63,7 +63,7 @@ class counter_table {
   TOPN_INLINE bool count_at_home(const auto& given, Weight weight) {
     if (counters_.empty()) return false;
     const probe key = form::prepare(given, seed_);
-    counter& found = counters_[view().template guess<baseline_isa>(view().code(hash(key, seed_)))];
+    counter& found = counters_[view().guess(view().code(hash(key, seed_)))];
     if (!form::equal(found.key, key, arena_)) return false;
     found.count += weight;
     return true;
@@ -111,7 +111,7 @@ class counter_table {
       prefetch(slots.bucket(codes[i]));
     });
     const auto fetch_counter = ahead(1, rows, [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      guesses[i] = counters + slots.guess<baseline_isa>(codes[i]);
+      guesses[i] = counters + slots.guess(codes[i]);
       prefetch(guesses[i]);
     });
     const probe* const keys = probes.first(rows.size()).data();

@@ -10,6 +10,7 @@
 #include <topn/core/column.hpp>
 #include <topn/simd/baseline.hpp>
 #include <topn/simd/vec.hpp>
+#include <topn/table/hash.hpp>
 
 #include <bit>
 
@@ -32,7 +33,7 @@ struct buckets_view {
   }
 
   [[nodiscard]] TOPN_INLINE std::uint64_t code(std::uint64_t word) const noexcept {
-    return word * multiplier >> shift & ~std::uint64_t{occupied};
+    return word * multiplier >> shift & ~std::uint64_t{occupied | mask};
   }
 
   [[nodiscard]] TOPN_INLINE std::uint32_t* bucket(std::uint64_t code) const noexcept {
@@ -40,10 +41,16 @@ struct buckets_view {
   }
 
   /// Some valid id: nearly always the key's own, and mostly one of the first if it is new.
-  template <class Isa>
   [[nodiscard]] TOPN_INLINE group_id guess(std::uint64_t code) const noexcept {
     const std::uint32_t* const eight = bucket(code);
-    return eight[lowest(matches<Isa>(eight, code) | 1U << (width - 1))] & mask;
+    return eight[lowest(matches(eight, code) | 1U << (width - 1))] & mask;
+  }
+
+  /// A guess for as many codes as `V` has lanes. No step leaves the vector registers.
+  template <class V>
+  TOPN_INLINE void guess_lanes(const std::uint64_t* codes, group_id* ids) const noexcept {
+    const V least = least_untagged<V, V::lanes>(codes);
+    (least & V::splat(static_cast<std::int32_t>(mask)) & is_match(least)).store(ids);
   }
 
   /// The id that satisfies `is_key`, or `absent`. Adds the full buckets that it passed to
@@ -51,7 +58,7 @@ struct buckets_view {
   template <class IsKey>
   TOPN_INLINE group_id search(std::uint64_t code, const IsKey& is_key, std::size_t& detours) const {
     for (const std::uint32_t* eight = bucket(code);; eight = after(eight), ++detours) {
-      for (std::uint32_t rest = matches<baseline_isa>(eight, code); rest != 0; rest &= rest - 1) {
+      for (std::uint32_t rest = matches(eight, code); rest != 0; rest &= rest - 1) {
         const group_id id = eight[lowest(rest)] & mask;
         if (is_key(id)) [[likely]] {
           return id;
@@ -70,7 +77,7 @@ struct buckets_view {
     for (; eight[width - 1] >= occupied; ++detours) eight = after(eight);
     const std::uint32_t place = eight[width - 1] + eight[0] / occupied;
     eight[width - 1] = place;
-    eight[place] = (static_cast<std::uint32_t>(code) & ~mask) | occupied | id;
+    eight[place] = static_cast<std::uint32_t>(code) | occupied | id;
     return detours;
   }
 
@@ -79,17 +86,48 @@ struct buckets_view {
     return static_cast<unsigned>(std::countr_zero(bits));
   }
 
-  /// A bit for each slot with the code's tag. Removing that tag leaves `occupied` over an id: one
-  /// of the least signed numbers.
-  template <class Isa>
+  /// Removing a slot's own tag leaves `occupied` over an id: one of the least signed numbers.
+  template <class V>
+  TOPN_INLINE static V untagged(const std::uint32_t* some, std::uint32_t tag) noexcept {
+    return V::load(some) ^ V::splat(static_cast<std::int32_t>(tag));
+  }
+  template <class V>
+  [[nodiscard]] TOPN_INLINE V is_match(const V& untagged) const noexcept {
+    return untagged < V::splat(static_cast<std::int32_t>(occupied + mask + 1));
+  }
+
+  /// The least untagged slot for the i-th of `Count` codes lies in a lane that is i modulo `Count`.
+  template <class V, std::size_t Count>
+  TOPN_INLINE V least_untagged(const std::uint64_t* codes) const noexcept {
+    if constexpr (Count == 1) {
+      // Each half is read by itself, which takes no shift and no move between kinds of register.
+      const auto half = [&](bool high) TOPN_KERNEL {
+        const bool is_second = high == (std::endian::native == std::endian::little);
+        return read_word<std::uint32_t>(reinterpret_cast<const char*>(codes) + (is_second ? 4 : 0));
+      };
+      const std::uint32_t* const eight = slots + std::size_t{half(true)} * width;
+      V least = untagged<V>(eight, half(false));
+      TOPN_UNROLL
+      for (std::size_t i = V::lanes; i < width; i += V::lanes) {
+        least.keep_min(untagged<V>(eight + i, half(false)));
+      }
+      return least;
+    } else {
+      constexpr std::size_t bit = Count / 2;
+      const V first = least_untagged<V, bit>(codes), second = least_untagged<V, bit>(codes + bit);
+      V least = first.template mixed<bit>(second);
+      least.keep_min(second.template mixed<bit>(first).template flipped<bit>());
+      return least;
+    }
+  }
+
+  /// A bit for each slot with the code's tag.
   TOPN_INLINE std::uint32_t matches(const std::uint32_t* eight, std::uint64_t code) const noexcept {
-    using V = vec<std::int32_t, Isa>;
-    const V tag = V::splat(static_cast<std::int32_t>(code));
-    const V limit = V::splat(static_cast<std::int32_t>(occupied + mask + 1));
+    using V = vec<std::int32_t, baseline_isa>;
     std::uint32_t bits = 0;
     TOPN_UNROLL
     for (std::size_t i = 0; i < width; i += V::lanes) {
-      bits |= ((V::load(eight + i) ^ tag) < limit).bits() << i;
+      bits |= is_match(untagged<V>(eight + i, static_cast<std::uint32_t>(code))).bits() << i;
     }
     return bits;
   }
@@ -106,7 +144,12 @@ void guess_all(const View& buckets, const std::uint64_t* codes, std::size_t coun
     const View view = buckets;
     const std::uint64_t* const from = codes;
     group_id* const to = ids;
-    in_fours(count, [&](std::size_t i) TOPN_KERNEL { to[i] = view.template guess<Isa>(from[i]); });
+    using V = vec<std::int32_t, Isa>;
+    std::size_t i = 0;
+    if constexpr (!V::is_scalar) {
+      for (; i + V::lanes <= count; i += V::lanes) view.template guess_lanes<V>(from + i, to + i);
+    }
+    for (; i < count; ++i) to[i] = view.guess(from[i]);
   });
 }
 

@@ -55,7 +55,7 @@ class slot_index {
   /// Some valid id, which is nearly always the key's own.
   [[nodiscard]] TOPN_INLINE group_id guess(std::uint64_t word) const noexcept {
     if (mode_ == index_mode::direct) return direct().guess(word);
-    return hashed().guess<baseline_isa>(hashed().code(word));
+    return hashed().guess(hashed().code(word));
   }
 
   /// The id for which `is_key` holds, or `absent`.
