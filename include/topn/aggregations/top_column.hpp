@@ -50,28 +50,16 @@ class top_column {
     // Without a lead, every row passes its gate. A few groups' rows are at hand to judge it.
     const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> &&
                            rows_.size() + shelves_.size() <= cached_groups;
-    std::uint32_t passed[block_rows];
-    std::uint32_t* end = passed;
-    const auto filter = [&](auto note) TOPN_INLINE_LAMBDA {
-      unrolled(batch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-        note(static_cast<std::uint32_t>(i),
-             passes(ranking, cells(ids[i]), batch[i]) &&
-                 !(is_judged && loses(agg, rows_of(agg, ids[i]), batch[i])));
-      });
-    };
-    if (passes_are_rare_) {
-      filter([&](std::uint32_t i, bool pass) {
-        if (pass) [[unlikely]] {
-          *end++ = i;
-        }
-      });
-    } else {
-      filter([&](std::uint32_t i, bool pass) {
-        *end = i;
-        end += pass;
-      });
-    }
-    const auto count = static_cast<std::size_t>(end - passed);
+    // A list of them would be written at places that wait for the gates, and hold up later loads.
+    std::uint8_t marks[block_rows];
+    unrolled(batch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      marks[i] = passes(ranking, cells(ids[i]), batch[i]) &&
+                 !(is_judged && loses(agg, rows_of(agg, ids[i]), batch[i]));
+    });
+    hits found;
+    filter<std::uint8_t>({marks}, 0, batch.size(), {1, 0}, batch.size(), found);
+    const std::uint16_t* const passed = found.offsets;
+    const std::size_t count = found.count;
     passes_are_rare_ = count * rare_pass_ratio < batch.size();
 
     for (std::size_t n = 0; !is_shelved(agg) && n < count; ++n) {
@@ -85,7 +73,7 @@ class top_column {
       if (stays_sorted(agg) || kept.size() == kept.capacity()) expect(id);
     };
     pipeline<fetch_lag>(count, fetch, [&](std::size_t n) TOPN_INLINE_LAMBDA {
-      const std::uint32_t i = passed[n];
+      const std::size_t i = passed[n];
       gate& entry = cells(ids[i]);  // It may have risen since.
       if (passes(ranking, entry, batch[i])) admit(agg, entry, ids[i], batch[i]);
     });
@@ -132,7 +120,7 @@ class top_column {
   /// A group is several cache lines, and the processor drops prefetches that come in too long a
   /// burst.
   static constexpr std::size_t fetch_lag = 16;
-  /// Below one pass in this many rows, a branch is cheaper than a store for every row.
+  /// Below one pass in this many rows, gates seldom rise within a run.
   static constexpr std::size_t rare_pass_ratio = 32;
   /// One cache line of each of this many groups stays in the second-level cache.
   static constexpr std::size_t cached_groups = cached_bytes / 64;

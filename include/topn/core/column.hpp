@@ -41,9 +41,10 @@ TOPN_INLINE void prefetch_lines(const void* first, std::size_t bytes) noexcept {
 /// Calls `fetch(i)` and, `Lag` later, `use(i)`, for each `i` below `count`.
 template <std::uint32_t Lag = prefetch_rows, class Count, class Fetch, class Use>
 TOPN_INLINE void pipeline(Count count, const Fetch& fetch, const Use& use) {
-  for (Count i = 0; i < count + Lag; ++i) {
+  const Count lag = count < Lag ? count : Lag;
+  for (Count i = 0; i < count + lag; ++i) {
     if (i < count) fetch(i);
-    if (i >= Lag) use(i - Lag);
+    if (i >= lag) use(i - lag);
   }
 }
 
