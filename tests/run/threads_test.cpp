@@ -84,11 +84,15 @@ TEST_CASE("a key that has most of the rows is not left to one thread") {
 TEST_CASE("the exception from the earliest part reaches the caller") {
   std::vector<int> rows(1000);
   std::iota(rows.begin(), rows.end(), 0);
-  const auto picky = sum([](int value) {
-    if (value == 400 || value == 900) throw std::invalid_argument(std::to_string(value));
+  const auto picky = [](int value) {
+    if (value >= 400) throw std::invalid_argument(std::to_string(value));
     return value;
-  });
-  CHECK_THROWS_WITH((void)detail::aggregate_on(4, rows, picky), "400");
+  };
+  CHECK_THROWS_WITH((void)detail::aggregate_on(4, rows, sum(picky)), "400");
+  for (const std::size_t threads : {2U, 3U, 4U}) {
+    CHECK_THROWS_WITH((void)detail::aggregate_on(threads, rows, group_by(picky, count())), "400");
+    CHECK_THROWS_WITH((void)detail::aggregate_on(threads, rows, group_by({}, sum(picky))), "400");
+  }
 }
 
 TEST_CASE("const calls are safe beside each other, with rows held back or pending") {

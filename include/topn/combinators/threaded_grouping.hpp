@@ -7,8 +7,8 @@
 
 namespace topn::detail::inline TOPN_TARGET {
 
-/// A share of a merge is worth starting a thread for from this many groups.
-inline constexpr std::size_t min_groups_per_thread = 8192;
+/// A share of a merge is worth starting a thread for once it costs as much as this many rows.
+inline constexpr std::size_t min_merge_cost = 8192 * usual_start_cost;
 
 /// A vector of `count` new values. Threads share the cost of mapping its pages.
 template <class T>
@@ -62,7 +62,8 @@ class threaded_grouping : public grouping<Key, Agg> {
   [[nodiscard]] auto result_of_parts(std::vector<State>& parts, std::size_t threads) const {
     std::size_t later_groups = 0;
     for (std::size_t part = 1; part < parts.size(); ++part) later_groups += parts[part].size();
-    const std::size_t count = (std::min)(threads, later_groups / min_groups_per_thread);
+    const std::size_t min_groups = min_merge_cost / parts[0].column.start_cost(this->inner()) + 1;
+    const std::size_t count = (std::min)(threads, later_groups / min_groups);
     if (count < 2) return result(merge_parts(self(), parts));
     if (parts.size() <= max_linked_parts) return result_of_links(parts, count);
     return result_of_shards(shards_of_parts(*this, parts, count));
@@ -70,23 +71,31 @@ class threaded_grouping : public grouping<Key, Agg> {
 
   template <class Row, class Rows>
   [[nodiscard]] auto result_of_rows(const Rows& rows, std::size_t threads) const {
-    if (!rows_suit_shards<Row>(*this, rows, threads)) {
-      return result_of_slices<Row>(self(), rows, threads);
-    }
-    if constexpr (has_draft<Key, Agg, Row, Rows>) {
-      auto drafts = shards_of_rows<Row>(this->template drafted<Row>(), rows, threads);
-      return result_of_shards(build_shards<Row>(*this, threads, [&](auto& own, std::size_t index) {
-        own.origins = std::move(drafts[index].origins);
-        finish_drafts(own.state, this->inner(), std::move(drafts[index].state));
-      }));
-    } else {
-      return result_of_shards(shards_of_rows<Row>(*this, rows, threads));
-    }
+    std::optional<result_t<Self, Row>> answer;
+    // A sample and shards meet rows out of order. If one throws, slices find the earliest.
+    catch_any([&] {
+      if (!rows_suit_shards<Row>(*this, rows, threads)) return;
+      answer.emplace(result_of_shards(sharded<Row>(rows, threads)));
+    });
+    return answer ? std::move(*answer) : result_of_slices<Row>(self(), rows, threads);
   }
 
  private:
   friend Self;
   [[nodiscard]] const Self& self() const noexcept { return static_cast<const Self&>(*this); }
+
+  template <class Row, class Rows>
+  [[nodiscard]] auto sharded(const Rows& rows, std::size_t threads) const {
+    if constexpr (has_draft<Key, Agg, Row, Rows>) {
+      auto drafts = shards_of_rows<Row>(this->template drafted<Row>(), rows, threads);
+      return build_shards<Row>(*this, threads, [&](auto& own, std::size_t index) {
+        own.origins = std::move(drafts[index].origins);
+        finish_drafts(own.state, this->inner(), std::move(drafts[index].state));
+      });
+    } else {
+      return shards_of_rows<Row>(*this, rows, threads);
+    }
+  }
 
   template <class State>
   [[nodiscard]] auto result_of_links(std::vector<State>& parts, std::size_t threads) const {
