@@ -13,6 +13,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <string>
 
 using namespace topn;
@@ -84,6 +85,22 @@ TEST_CASE("tables beyond the cache agree with the reference, on any number of th
       CHECK(same(detail::aggregate_on(threads, rows, top_groups(500, {}, count())), best));
     }
   }
+}
+
+TEST_CASE("a sample of a long batch changes neither its groups nor which row throws") {
+  constexpr int groups = 2 * detail::sampled_groups, count_of_each = 3;
+  std::vector<int> rows(std::size_t{groups} * count_of_each);
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto result = aggregate(rows, group_by([](int row) { return row % groups * 77; }, count()));
+  std::vector<std::pair<int, std::uint64_t>> expected(groups, {0, count_of_each});
+  for (int next = 0; auto& group : expected) group.first = 77 * next++;
+  CHECK(same(result, expected));
+
+  const auto picky = [](int row) {
+    if (row >= 200'000) throw error(std::to_string(row));
+    return row;
+  };
+  CHECK_THROWS_WITH((void)aggregate(rows, group_by(picky, count())), "200000");
 }
 
 TEST_CASE("a settled table finds its keys, and new ones, after a copy, a move and a clear") {

@@ -6,6 +6,7 @@
 #include <topn/combinators/fused_adder.hpp>
 #include <topn/combinators/group_queue.hpp>
 #include <topn/combinators/grouped_state.hpp>
+#include <topn/combinators/key_sample.hpp>
 #include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
@@ -46,7 +47,12 @@ class grouping {
         return finish_drafts(state, agg_, std::move(drafts));
       }
     }
+    bool may_sample = state.size() < sampled_groups && rows.size() > 4 * sampled_groups;
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
+      if (may_sample && state.size() >= sampled_groups) {
+        reserve_by_sample(state.table, key_, rows);
+        may_sample = false;
+      }
       if constexpr (is_fused<State, Agg, Rows>) {
         visit_groups(state, key_, agg_, block, fused_adder(state, agg_, block));
       } else {

@@ -125,53 +125,23 @@ auto shards_of_rows(const Grouping& grouping, const Rows& rows, std::size_t coun
   });
 }
 
-/// Whether `shards_of_rows` beats cutting `rows` rows into slices and merging those, given the
-/// words of a sample of their keys. It does with few rows to a group, and no key that would
-/// overload one thread.
-template <class Words>
-bool sample_suits_shards(const Words& words, std::size_t rows, std::size_t max_rows_per_group,
-                         std::size_t threads) {
-  key_table<typename Words::value_type, std::size_t> sample;
-  std::size_t load[max_scanning_threads] = {};
-  for (const std::uint64_t word : words) {
-    ++sample.cell(sample.intern(word, [] { return std::size_t{0}; }));
-    ++load[key_share::of(word, threads)];
-  }
-  std::size_t seen[3] = {};  // How many keys were drawn once, and twice.
-  for (group_id id = 0; id < sample.size(); ++id) {
-    if (sample.cell(id) <= 2) ++seen[sample.cell(id)];
-  }
-  const std::size_t groups = sample.size() + seen[1] * seen[1] / (2 * seen[2] + 1);  // Chao's.
-  const std::size_t heaviest = *std::max_element(load, load + threads);
-  return heaviest * threads <= words.size() + words.size() / 6 &&
-         groups >= rows / max_rows_per_group;
-}
-
+/// Whether `shards_of_rows` beats cutting the rows into slices and merging those. It does with few
+/// rows to a group, and no key that would overload one thread.
 template <class Row, class Grouping, class Rows>
 bool rows_suit_shards(const Grouping& grouping, const Rows& rows, std::size_t threads) {
   if (threads > max_scanning_threads) return false;
   const auto state = grouping.template start<Row>();
-  const auto word_at = [&](std::size_t i) {
-    return state.table.word(state.table.prepare(project(grouping.key(), rows[i])),
-                            state.table.seed());
-  };
-  large_vector<std::uint64_t> words;
-  std::size_t in_runs = 0;
+  key_sample<decltype(state.table)> sample;
   const auto suits = [&](std::size_t draws, std::size_t max_rows_per_group) {
-    std::size_t draw = words.size();
-    for (words.resize(draws); draw < draws; ++draw) {
-      const std::uint64_t random = fold_multiply((draw + 1) * golden_multiplier, root3_multiplier);
-      const auto at = static_cast<std::size_t>(multiply(random, rows.size()).high);
-      words[draw] = word_at(at);
-      in_runs += at != 0 && words[draw] == word_at(at - 1);
-    }
+    sample.draw(grouping.key(), rows, draws);
+    std::size_t load[max_scanning_threads] = {};
+    for (const std::uint64_t word : sample.words()) ++load[key_share::of(word, threads)];
     // Runs are cheap to add, and keep most groups within one slice.
-    return 2 * in_runs <= draws &&
-           sample_suits_shards(words, rows.size(), max_rows_per_group, threads);
+    return !sample.comes_in_runs() &&
+           *std::max_element(load, load + threads) * threads <= draws + draws / 6 &&
+           sample.groups() >= rows.size() / max_rows_per_group;
   };
-  // About 4 * sqrt(rows): then a table at the limit shows hundreds of keys twice.
-  const std::size_t draws = (std::min)(
-      rows.size(), std::size_t{4} << static_cast<std::size_t>(std::bit_width(rows.size())) / 2);
+  const std::size_t draws = sample.usual_size(rows.size());
   const std::size_t cost = state.column.start_cost(grouping.inner());
   // The other threads wait for this, so a part of the sample first rules out what is far off.
   constexpr std::size_t part = 8, min_draws = 512;

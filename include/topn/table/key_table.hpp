@@ -76,7 +76,7 @@ class key_table {
   /// Whether most keys may still be new, so that it is no use to look up many at once.
   [[nodiscard]] bool is_young() const noexcept { return size() < young_keys && shortcut_.empty(); }
 
-  /// Makes room in an empty table, which saves the rebuilds on the way to `count` keys.
+  /// Makes room, which saves the rebuilds on the way to `count` keys.
   void reserve(std::size_t count) {
     entries_.reserve(count);
     index_.reserve(count);
