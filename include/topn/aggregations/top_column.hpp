@@ -44,9 +44,7 @@ class top_column {
   template <class Batch>
   void add_batch(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
     const held_t<Ranking> ranking = agg.ranking();
-    if (!passes_are_rare_ && come_in_runs(ids, batch.size())) {
-      return add_runs(agg, cells, ids, batch);
-    }
+    if (come_in_runs(ids, batch.size())) return add_runs(agg, cells, ids, batch);
     // Without a lead, every row passes its gate. A few groups' rows are at hand to judge it.
     const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> &&
                            rows_.size() + shelves_.size() <= cached_groups;
@@ -60,7 +58,6 @@ class top_column {
     filter<std::uint8_t>({marks}, 0, batch.size(), {1, 0}, batch.size(), found);
     const std::uint16_t* const passed = found.offsets;
     const std::size_t count = found.count;
-    passes_are_rare_ = count * rare_pass_ratio < batch.size();
 
     for (std::size_t n = 0; !is_shelved(agg) && n < count; ++n) {
       prefetch_object(rows_[ids[passed[n]]]);
@@ -120,8 +117,6 @@ class top_column {
   /// A group is several cache lines, and the processor drops prefetches that come in too long a
   /// burst.
   static constexpr std::size_t fetch_lag = 16;
-  /// Below one pass in this many rows, gates seldom rise within a run.
-  static constexpr std::size_t rare_pass_ratio = 32;
   /// One cache line of each of this many groups stays in the second-level cache.
   static constexpr std::size_t cached_groups = cached_bytes / 64;
   /// A group's room grows fourfold while it is small, since each step is an allocation.
@@ -146,13 +141,12 @@ class top_column {
   template <class Batch>
   void add_runs(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
     const held_t<Ranking> ranking = agg.ranking();
-    std::size_t count = 0;
-    unrolled(batch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
-      if (!passes(ranking, cells(ids[i]), batch[i])) return;
-      admit_apart(agg, cells(ids[i]), ids[i], batch[i]);
-      ++count;
-    });
-    passes_are_rare_ = count * rare_pass_ratio < batch.size();
+    for (std::size_t i = 0, size = batch.size(); i < size; ++i) {
+      const group_id id = ids[i];
+      const gate entry = cells(id);
+      while (i + 1 < size && ids[i + 1] == id && !passes(ranking, entry, batch[i])) ++i;
+      if (passes(ranking, entry, batch[i])) admit_apart(agg, cells(id), id, batch[i]);
+    }
   }
 
   template <class Given>
@@ -261,7 +255,6 @@ class top_column {
 
   large_vector<Rows> rows_;
   shelves<Kept> shelves_;  // In place of `rows_`, if they suit.
-  bool passes_are_rare_ = false;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -36,7 +36,7 @@ class block_table : public key_table<Key, Cell> {
   using typename base::probe;
 
   /// Calls `visit(cell, id, i)` for each key. Only the visits to one cell are in order. A visit may
-  /// take a whole run (runs.hpp).
+  /// take a whole run. `probe_at` is as `find_runs` wants it (runs.hpp).
   template <class ProbeAt, class Visit>
   void visit_block(std::size_t count, const ProbeAt& probe_at, auto new_cell, const Visit& visit) {
     if (in_runs_ && count != 0) return visit_runs(count, probe_at, new_cell, visit);

@@ -27,6 +27,9 @@ namespace detail::inline TOPN_TARGET {
 inline constexpr std::uint64_t golden_multiplier = 0x9E37'79B9'7F4A'7C15;
 inline constexpr std::uint64_t root3_multiplier = 0x93CD'3A2C'8198'E269;
 
+/// In place of a seed, for probes that are only compared with each other and so need no hash.
+inline constexpr std::uint64_t no_seed = 0;
+
 /// Both halves of the full product, so that every bit of the inputs reaches every bit.
 TOPN_INLINE constexpr std::uint64_t fold_multiply(std::uint64_t a, std::uint64_t b) noexcept {
 #if TOPN_GNU && defined(__x86_64__)

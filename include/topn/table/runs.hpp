@@ -4,16 +4,18 @@
 
 #include <topn/core/column.hpp>
 #include <topn/simd/dispatch.hpp>
+#include <topn/table/hash.hpp>
 
 #include <bit>
 
 namespace topn::detail::inline TOPN_TARGET {
 
 /// Writes where each run of `count` keys begins, and then `count`, which must not be 0. Returns the
-/// number of runs.
+/// number of runs. `ProbeAt` has the `seed` that it prepares probes with.
 template <class Form, class ProbeAt>
 TOPN_NOINLINE std::size_t find_runs(std::size_t count, const ProbeAt& given, std::uint32_t* heads) {
-  const ProbeAt probe_at = given;
+  ProbeAt probe_at = given;
+  probe_at.seed = no_seed;
   std::size_t runs = 1;
   heads[0] = 0;
   typename Form::probe last = probe_at(0);

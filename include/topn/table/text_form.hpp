@@ -42,7 +42,9 @@ struct text_form {
       const std::uint64_t tail = quad(bytes + size - 4 - step) | quad(bytes + size - 4) << 32;
       return {{head, (tail & ~long_mark) | size}, {}};
     }
-    if (size > max_short) return {{hash_long_text(text, seed), size << 8 | long_mark}, bytes};
+    if (size > max_short) {
+      return {{seed == no_seed ? 0 : hash_long_text(text, seed), size << 8 | long_mark}, bytes};
+    }
     if (size == 0) return {};
     return {{octet(bytes, 0) | octet(bytes, size / 2) << 8 | octet(bytes, size - 1) << 16, size},
             {}};
