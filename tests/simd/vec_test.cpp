@@ -20,7 +20,7 @@ TEST_CASE_TEMPLATE("each lane acts as a scalar does", T, std::uint8_t, std::uint
       using V = vec<T, Isa>;
       for (std::size_t i = 0; i < 64; i += V::lanes) {
         const V x = V::load(&a[i]), y = V::load(&b[i]);
-        (x > ~x).choose((x << 2) + (x >> 3), y - (x ^ y)).store(&mixed[i]);
+        (x > ~x).choose((x << y) + (x >> 3), (x >> y) - (x ^ y)).store(&mixed[i]);
         auto kept = x.template as<Signed>();
         kept.keep_max(y.template as<Signed>());
         kept.store(&greatest[i]);
@@ -32,7 +32,7 @@ TEST_CASE_TEMPLATE("each lane acts as a scalar does", T, std::uint8_t, std::uint
     });
     for (std::size_t i = 0; i < 64; ++i) {
       const T x = a[i], y = b[i];
-      CHECK(mixed[i] == T(x > T(~x) ? (x << 2) + (x >> 3) : y - (x ^ y)));
+      CHECK(mixed[i] == T(x > T(~x) ? (x << y) + (x >> 3) : (x >> y) - (x ^ y)));
       CHECK(Signed(greatest[i]) == std::max(Signed(x), Signed(y)));
       CHECK(bool(equal >> i & 1) == (x == a[0]));
       CHECK(bool(above >> i & 1) == (x > a[0]));

@@ -114,9 +114,11 @@ struct vec {
   TOPN_INLINE vec operator^(const vec& b) const noexcept { return {raw_type(raw ^ b.raw)}; }
   TOPN_INLINE vec operator~() const noexcept { return {raw_type(~raw)}; }
 
-  /// The count must be below the lane's width.
+  /// Shifts by one count, or by a count for each lane. Counts must be below the lane's width.
   TOPN_INLINE vec operator<<(int count) const noexcept { return {raw_type(raw << count)}; }
   TOPN_INLINE vec operator>>(int count) const noexcept { return {raw_type(raw >> count)}; }
+  TOPN_INLINE vec operator<<(const vec& b) const noexcept { return {raw_type(raw << b.raw)}; }
+  TOPN_INLINE vec operator>>(const vec& b) const noexcept { return {raw_type(raw >> b.raw)}; }
 
   /// On AVX2, signed lanes are ordered in one instruction and unsigned lanes in up to three.
   TOPN_INLINE vec operator==(const vec& b) const noexcept { return mask_of(raw == b.raw); }
