@@ -101,6 +101,25 @@ TEST_CASE("a sample of a long batch changes neither its groups nor which row thr
     return row;
   };
   CHECK_THROWS_WITH((void)aggregate(rows, group_by(picky, count())), "200000");
+
+  // Only a sample can get this far ahead of the rows that have been added.
+  int calls = 0;
+  const auto once = [&](int row) {
+    if (row > ++calls + 1000) throw error("in the sample");
+    return row;
+  };
+  CHECK_THROWS_WITH((void)aggregate(rows, group_by(once, count())), "in the sample");
+}
+
+TEST_CASE("a sample comes close to the number of groups, and its least is not above that") {
+  for (const std::size_t groups : {262'000U, 500'000U, 1'040'000U}) {
+    const auto rows = std::views::iota(std::size_t{0}, 2 * groups);
+    detail::key_sample<detail::key_table<std::size_t, int>> sample;
+    sample.draw([](std::size_t row) { return row / 2; }, rows, 16'384);
+    CHECK(sample.least_groups() <= groups);
+    CHECK(sample.least_groups() > groups / 2);
+    CHECK(double(sample.likely_groups()) == doctest::Approx(double(groups)).epsilon(0.25));
+  }
 }
 
 TEST_CASE("a settled table finds its keys, and new ones, after a copy, a move and a clear") {

@@ -93,6 +93,9 @@ TEST_CASE("the exception from the earliest part reaches the caller") {
     CHECK_THROWS_WITH((void)detail::aggregate_on(threads, rows, group_by(picky, count())), "400");
     CHECK_THROWS_WITH((void)detail::aggregate_on(threads, rows, group_by({}, sum(picky))), "400");
   }
+  std::atomic<int> calls = 0;
+  const auto once = [&](int value) { return ++calls == 10 ? picky(400) : value; };
+  CHECK_THROWS_WITH((void)detail::aggregate_on(2, rows, group_by(once, count())), "400");
 }
 
 TEST_CASE("const calls are safe beside each other, with rows held back or pending") {

@@ -48,7 +48,7 @@ class top_column {
     // Without a lead, every row passes its gate. A few groups' rows are at hand to judge it.
     const bool is_judged = std::same_as<lead_t<Ranking, Row>, no_lead> &&
                            rows_.size() + shelves_.size() <= cached_groups;
-    // A list of them would be written at places that wait for the gates, and hold up later loads.
+    // Marks, not a list: a store whose address waits for a gate would hold up later loads.
     std::uint8_t marks[block_rows];
     unrolled(batch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
       marks[i] = passes(ranking, cells(ids[i]), batch[i]) &&

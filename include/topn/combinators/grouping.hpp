@@ -10,6 +10,7 @@
 #include <topn/core/inert.hpp>
 #include <topn/core/shape.hpp>
 #include <topn/core/storage.hpp>
+#include <topn/core/threads.hpp>
 
 namespace topn::detail::inline TOPN_TARGET {
 
@@ -48,9 +49,10 @@ class grouping {
       }
     }
     bool may_sample = state.size() < sampled_groups && rows.size() > 4 * sampled_groups;
+    std::exception_ptr sample_error;  // It waits, as an earlier row may throw too.
     const auto add = [&](const Rows& block, std::size_t /*offset*/) {
       if (may_sample && state.size() >= sampled_groups) {
-        reserve_by_sample(state.table, key_, rows);
+        sample_error = catch_any([&] { reserve_by_sample(state.table, key_, rows); });
         may_sample = false;
       }
       if constexpr (is_fused<State, Agg, Rows>) {
@@ -61,6 +63,7 @@ class grouping {
       }
     };
     for_each_block(rows, add, lookup_rows);
+    if (sample_error) std::rethrow_exception(sample_error);
   }
 
   /// Adds at most `lookup_rows`, and leaves their groups in `ids`.

@@ -139,7 +139,7 @@ bool rows_suit_shards(const Grouping& grouping, const Rows& rows, std::size_t th
     // Runs are cheap to add, and keep most groups within one slice.
     return !sample.comes_in_runs() &&
            *std::max_element(load, load + threads) * threads <= draws + draws / 6 &&
-           sample.groups() >= rows.size() / max_rows_per_group;
+           sample.likely_groups() >= rows.size() / max_rows_per_group;
   };
   const std::size_t draws = sample.usual_size(rows.size());
   const std::size_t cost = state.column.start_cost(grouping.inner());

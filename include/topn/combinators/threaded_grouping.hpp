@@ -71,13 +71,15 @@ class threaded_grouping : public grouping<Key, Agg> {
 
   template <class Row, class Rows>
   [[nodiscard]] auto result_of_rows(const Rows& rows, std::size_t threads) const {
-    std::optional<result_t<Self, Row>> answer;
-    // A sample and shards meet rows out of order. If one throws, slices find the earliest.
-    catch_any([&] {
-      if (!rows_suit_shards<Row>(*this, rows, threads)) return;
-      answer.emplace(result_of_shards(sharded<Row>(rows, threads)));
+    decltype(sharded<Row>(rows, threads)) shards;
+    const std::exception_ptr error = catch_any([&] {
+      if (rows_suit_shards<Row>(*this, rows, threads)) shards = sharded<Row>(rows, threads);
     });
-    return answer ? std::move(*answer) : result_of_slices<Row>(self(), rows, threads);
+    if (!shards.empty()) return result_of_shards(std::move(shards));
+    // A sample and shards meet rows out of order. If one threw, slices find the earliest that does.
+    auto answer = result_of_slices<Row>(self(), rows, threads);
+    if (error) std::rethrow_exception(error);
+    return answer;
   }
 
  private:

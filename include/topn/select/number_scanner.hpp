@@ -52,7 +52,9 @@ class number_scanner {
     return from;
   }
 
-  bool list_at_once(shortlist& list, std::size_t k) const {
+  bool list_at_once(shortlist& list, std::size_t k) const
+    requires(sizeof(T) >= sizeof(std::int32_t))
+  {
     return list_short_array<Best>(numbers_, size_, k, list);
   }
 

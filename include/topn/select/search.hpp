@@ -18,7 +18,8 @@
 //   none_clears(from, count, bar)   true only if none of those rows clears the bar
 //   at(i), beats(i, j)              a row as a candidate, and whether it is better than another;
 //                                   not used if the scanner `may_lack_keys`
-//   list_at_once(list, k)           optional: lists the best k, sorted, or returns false
+//   list_at_once(list, k)           optional: lists the best k, sorted, with no bar, or returns
+//   false
 
 #include <topn/select/limit.hpp>
 #include <topn/select/shortlist.hpp>
@@ -182,8 +183,8 @@ TOPN_NOINLINE bool search(Scanner& rows, shortlist& list, limit keep, bar& known
     return !is_addition && settle(rows, list, keep);
   }
   if constexpr (requires { rows.list_at_once(list, keep.k); }) {
-    if (keep.mode == ties::earliest && rows.list_at_once(list, keep.k))
-      return rows.size() >= keep.k;
+    const bool is_listed = keep.mode == ties::earliest && rows.list_at_once(list, keep.k);
+    if (is_listed) return rows.size() >= keep.k;
   }
   for (int misses = 0;; ++misses) {
     bar guess = misses < 2 ? rows.estimate(list, keep.k, misses == 1) : bar{};

@@ -96,14 +96,15 @@ TOPN_INLINE bool list_by_keys(number_array<T> numbers, std::size_t size, std::si
   return true;
 }
 
-/// Leaves the best k numbers in the list, sorted. Returns false if there is a faster way.
+/// Leaves the best k numbers, of 32 or 64 bits, in the list, sorted. Returns false if there is a
+/// faster way.
 template <direction Best, class T>
 bool list_short_array(number_array<T> numbers, std::size_t size, std::size_t k, shortlist& list) {
-  if (sizeof(T) < 4 || !is_short_array(size, k)) return false;
+  if (!is_short_array(size, k)) return false;
   k = (std::min)(k, size);
   list.reserve((std::min)(size, k + shortlist_slack));
   return dispatch([=, &list]<class Isa>(Isa) TOPN_KERNEL {
-    if constexpr (sizeof(T) >= 4 && !vec<T, Isa>::is_scalar) {
+    if constexpr (!vec<T, Isa>::is_scalar) {
       return list_by_keys<Best, Isa>(numbers, size, k, list);
     }
     return false;
