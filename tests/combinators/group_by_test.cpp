@@ -122,6 +122,16 @@ TEST_CASE("a sample comes close to the number of groups, and its least is not ab
   }
 }
 
+TEST_CASE("a table of some hundred keys stays right as it gets busy, and as more keys come") {
+  rng random(3);
+  std::vector<std::uint64_t> keys(1200), rows(450'000);
+  for (auto& key : keys) key = random.bits();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i] = keys[random.below(i < 300'000 ? 600 : i < 400'000 ? 1000 : 1200)];
+  }
+  CHECK(same(aggregate(rows, group_by({}, count())), plain_groups(rows, itself, size_of)));
+}
+
 TEST_CASE("a settled table finds its keys, and new ones, after a copy, a move and a clear") {
   rng random(6);
   for (const std::size_t keys : {3U, 127U, 128U, 900U}) {

@@ -50,6 +50,7 @@ class block_table : public key_table<Key, Cell> {
     if (wrong.count != 0) visit_misses(wrong, probe_at, new_cell, visit);
     if (quick.empty()) return this->charge(count);
     in_runs_ = wrong.count * min_run > count;
+    if (quick.has_offsets()) this->note_rows(count);
   }
 
   /// Writes each key's id to `ids`.

@@ -89,6 +89,7 @@ class key_table {
     index_.clear();
     shortcut_.clear();
     credit_ = shortcut_base_cost;
+    rows_until_busy_ = busy_rows;
   }
 
  protected:
@@ -138,6 +139,13 @@ class key_table {
     if (credit_ < 0) make_shortcut();
   }
 
+  /// Counts rows that a shortcut without offsets would take faster. Only numbers gain from one.
+  TOPN_INLINE void note_rows(std::size_t count) {
+    if (!std::integral<probe> || rows_until_busy_ <= 0) return;
+    rows_until_busy_ -= static_cast<std::int32_t>(count);
+    if (rows_until_busy_ <= 0 && size() <= shortcut::max_busy_plain_keys) make_shortcut();
+  }
+
   large_vector<entry> entries_;
   text_arena arena_;
   std::uint64_t seed_ = hash_seed();
@@ -153,6 +161,7 @@ class key_table {
   static constexpr std::size_t wrong_guess_cost = 3;
   static constexpr std::int64_t shortcut_cost_per_key = 4;
   static constexpr std::int64_t shortcut_base_cost = 64;
+  static constexpr std::int32_t busy_rows = 1 << 18;
 
   /// A shortcut prefetches nothing. A long text is one more miss for it, and so counts double.
   [[nodiscard]] bool is_large() const noexcept {
@@ -186,10 +195,11 @@ class key_table {
     if (is_large()) return;
     large_vector<std::uint64_t> words(size());
     for (std::size_t id = 0; id < size(); ++id) words[id] = word_of(id);
-    shortcut_.build(words, seed_);
+    shortcut_.build(words, seed_, rows_until_busy_ <= 0);
   }
 
   std::int64_t credit_ = shortcut_base_cost;
+  std::int32_t rows_until_busy_ = busy_rows;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

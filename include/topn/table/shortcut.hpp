@@ -18,6 +18,8 @@ class shortcut {
 
  public:
   static constexpr std::size_t max_keys = std::size_t{1} << 15;
+  /// A busy table needs no offsets for this many.
+  static constexpr std::size_t max_busy_plain_keys = 1024;
 
   /// The few scalars that a loop keeps in registers.
   struct view {
@@ -52,17 +54,20 @@ class shortcut {
     return id < max_keys && std::exchange(place(word), static_cast<short_id>(id)) != id;
   }
 
-  /// `words` are those of all the keys, by id.
-  TOPN_NOINLINE void build(std::span<const std::uint64_t> words, std::uint64_t seed) {
+  /// `words` are those of all the keys, by id. A table that `is_busy` can afford more places.
+  TOPN_NOINLINE void build(std::span<const std::uint64_t> words, std::uint64_t seed, bool is_busy) {
     const std::size_t keys = words.size();
     const std::size_t places = std::bit_ceil(2 * keys);
-    if (try_layout(words, places, 0, std::uint64_t{1} << (64 - std::countr_zero(places)))) return;
-    const bool plain = keys <= max_plain_keys;
-    const std::size_t room =
-        plain ? std::bit_ceil(keys * keys / 2 + 16) : (std::max)(places, places_in_bin);
+    const std::uint64_t low_bits = std::uint64_t{1} << (64 - std::countr_zero(places));
+    if (lay_out(words, places, 0, low_bits) <= keys / keys_per_loss) return;
+    const bool plain = keys <= (is_busy ? max_busy_plain_keys : max_plain_keys);
+    const std::size_t room = plain
+                                 ? (std::min)(std::bit_ceil(keys * keys / 2 + 16), max_plain_places)
+                                 : (std::max)(places, places_in_bin);
+    const std::size_t fair_loss = keys / (plain ? keys_per_plain_loss : keys_per_loss);
     for (int draw = 0; draw < max_draws; ++draw) {
       last_draw_ = next_multiplier(last_draw_ ^ seed);
-      if (try_layout(words, room, plain ? 0 : room / 4, last_draw_)) return;
+      if (lay_out(words, room, plain ? 0 : room / 4, last_draw_) <= fair_loss) return;
     }
   }
 
@@ -73,10 +78,12 @@ class shortcut {
 
   /// Without offsets, the places grow as the square of the keys: to 16 KiB for this many.
   static constexpr std::size_t max_plain_keys = 127;
+  /// At 128 KiB they stop growing, and a few keys go without.
+  static constexpr std::size_t max_plain_places = std::size_t{1} << 16;
   static constexpr unsigned bits_in_bin = 12;
   static constexpr std::size_t places_in_bin = std::size_t{1} << bits_in_bin;
   /// A layout is good enough if one key in this many has no place, and takes the general path.
-  static constexpr std::size_t keys_per_loss = 1024;
+  static constexpr std::size_t keys_per_loss = 1024, keys_per_plain_loss = 128;
   /// These bound the work on keys that no layout parts.
   static constexpr int max_draws = 6;
   static constexpr std::size_t max_offsets_tried = 256;
@@ -85,9 +92,9 @@ class shortcut {
     return has_offsets() ? get().place<true>(word) : get().place<false>(word);
   }
 
-  /// Returns whether nearly every key has its place.
-  bool try_layout(std::span<const std::uint64_t> words, std::size_t places, std::size_t bins,
-                  std::uint64_t multiplier) {
+  /// Returns how many keys have no place.
+  std::size_t lay_out(std::span<const std::uint64_t> words, std::size_t places, std::size_t bins,
+                      std::uint64_t multiplier) {
     clear();
     ids_.clear();
     multiplier_ = multiplier;
@@ -101,7 +108,7 @@ class shortcut {
     for (auto id = static_cast<group_id>(words.size()); id-- > 0;) claim(words[id], id);
     std::size_t lost = 0;
     for (group_id id = 0; id < words.size(); ++id) lost += guess(words[id]) != id;
-    return lost <= words.size() / keys_per_loss;
+    return lost;
   }
 
   /// Leaves a mark on each place that it gives away.
