@@ -141,12 +141,11 @@ class top_column {
   template <class Batch>
   void add_runs(const Agg& agg, auto cells, const group_id* ids, Batch batch) {
     const held_t<Ranking> ranking = agg.ranking();
-    for (std::size_t i = 0, size = batch.size(); i < size; ++i) {
-      const group_id id = ids[i];
-      const gate entry = cells(id);
-      while (i + 1 < size && ids[i + 1] == id && !passes(ranking, entry, batch[i])) ++i;
-      if (passes(ranking, entry, batch[i])) admit_apart(agg, cells(id), id, batch[i]);
-    }
+    unrolled(batch.size(), [&](std::size_t i) TOPN_INLINE_LAMBDA {
+      if (passes(ranking, cells(ids[i]), batch[i])) [[unlikely]] {
+        admit_apart(agg, cells(ids[i]), ids[i], batch[i]);
+      }
+    });
   }
 
   template <class Given>

@@ -15,8 +15,9 @@ inline constexpr std::size_t max_short_array = 1024;
 /// Whether sorting all of the numbers is the faster way to the best k.
 constexpr bool is_short_array(std::size_t size, std::size_t k) noexcept {
   constexpr std::size_t one_vector = 8, free_rows = 72, rows_per_kept = 5;
-  return size >= one_vector && size <= max_short_array &&
-         size <= free_rows + rows_per_kept * (std::min)(k, size);
+  // Where all are wanted, nothing has looked yet whether they are sorted, and the plain sort does.
+  if (k >= size) return size >= one_vector && size <= free_rows;
+  return size >= one_vector && size <= (std::min)(free_rows + rows_per_kept * k, max_short_array);
 }
 
 /// Fills whole vectors with keys. Returns whether their digits tell all different numbers apart.
