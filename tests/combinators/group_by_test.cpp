@@ -217,6 +217,20 @@ TEST_CASE("text keys of every length differ by any one byte") {
   check_law(rows, group_by({}, count()), plain_groups(rows, itself, size_of));
 }
 
+TEST_CASE("a run of one text, added row by row, ends at any other text and at a clear") {
+  const std::string stem(40, 'a');
+  const std::string texts[] = {"",   "ab",       "abcde",    "abcdf",
+                               stem, stem + "b", stem + "c", "b" + stem};
+  rng random(4);
+  auto acc = make_accumulator<std::string>(group_by({}, count()));
+  for (int round = 0; round < 2; ++round, acc.clear()) {
+    std::vector<std::string> rows;
+    while (rows.size() < 6000) rows.insert(rows.end(), random.below(90), texts[random.below(8)]);
+    for (const std::string& row : rows) acc.add(row);
+    CHECK(same(acc.result(), plain_groups(rows, itself, size_of)));
+  }
+}
+
 TEST_CASE("both zeros are one group and so are all NaNs, shown as first seen") {
   using row = std::pair<double, int>;
   const double nan = std::nan("7");

@@ -79,7 +79,7 @@ struct starter {
 /// The id of a key's group, which is added if it is new.
 template <class State, class Agg>
 TOPN_INLINE group_id open_group(State& state, const Agg& agg, const auto& key) {
-  return state.table.intern(state.table.prepare(key), starter<State, Agg>{agg, state});
+  return state.table.intern_key(key, starter<State, Agg>{agg, state});
 }
 
 /// Calls `visit(cell, id, i)` for each of at most `lookup_rows`.

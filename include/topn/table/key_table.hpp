@@ -73,6 +73,25 @@ class key_table {
     return intern_slowly(key, new_cell);
   }
 
+  /// The same for a key as it was given. Text in long runs is first compared with the last key.
+  TOPN_INLINE group_id intern_key(const auto& key, auto new_cell) {
+    if constexpr (std::derived_from<form, text_form>) {
+      if (run_score_ > max_run_score / 2 && last_ < size() &&
+          form::equal_unhashed(entries_[last_].key, form::prepare(key, no_seed), arena_)) {
+        run_score_ += run_score_ < max_run_score;
+        return last_;
+      }
+      const group_id id = intern(prepare(key), new_cell);
+      if (++run_score_ > 0 && id != last_) [[unlikely]] {
+        run_score_ = run_score_ > change_cost ? run_score_ - change_cost : -unwatched_keys;
+      }
+      last_ = id;
+      return id;
+    } else {
+      return intern(prepare(key), new_cell);
+    }
+  }
+
   /// Whether most keys may still be new, so that it is no use to look up many at once.
   [[nodiscard]] bool is_young() const noexcept { return size() < young_keys && shortcut_.empty(); }
 
@@ -162,6 +181,10 @@ class key_table {
   static constexpr std::int64_t shortcut_cost_per_key = 4;
   static constexpr std::int64_t shortcut_base_cost = 64;
   static constexpr std::int32_t busy_rows = 1 << 18;
+  /// A key that repeats scores one. A change mispredicts a branch, and so costs several.
+  static constexpr int max_run_score = 64, change_cost = 8;
+  /// Once the score is used up, so many keys go unwatched.
+  static constexpr int unwatched_keys = 1024;
 
   /// A shortcut prefetches nothing. A long text is one more miss for it, and so counts double.
   [[nodiscard]] bool is_large() const noexcept {
@@ -200,6 +223,8 @@ class key_table {
 
   std::int64_t credit_ = shortcut_base_cost;
   std::int32_t rows_until_busy_ = busy_rows;
+  int run_score_ = 0;
+  group_id last_ = 0;
 };
 
 }  // namespace topn::detail::inline TOPN_TARGET

@@ -63,6 +63,13 @@ struct text_form {
            same_long(text_of(kept, arena), text_of(key));
   }
 
+  /// `equal` for a probe that was prepared with `no_seed`.
+  TOPN_INLINE static bool equal_unhashed(const stored& kept, const probe& key,
+                                         const text_arena& arena) noexcept {
+    return equal(kept, is_long(key.words) ? probe{{kept.head, key.words.tail}, key.text} : key,
+                 arena);
+  }
+
   TOPN_INLINE static bool same(const probe& a, const probe& b) noexcept {
     const bool same_words = ((a.words.head ^ b.words.head) | (a.words.tail ^ b.words.tail)) == 0;
     return !is_long(a.words) ? same_words : same_words && same_long(text_of(a), text_of(b));
